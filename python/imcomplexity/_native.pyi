@@ -1,0 +1,54 @@
+from collections.abc import Sequence
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .options import Options
+
+__all__ = [
+    "VERSION",
+    "ImageError",
+    "analyze",
+    "cells",
+    "description_length",
+    "em",
+    "instruction_sets",
+    "is_noise",
+    "kmeans",
+    "min_side",
+    "project",
+    "signatures",
+    "structure",
+    "usable_cores",
+]
+
+_Maps: TypeAlias = tuple[NDArray[np.uint8], NDArray[np.bool_], NDArray[np.float32]]
+_Level: TypeAlias = tuple[float, float, int, list[float], _Maps | None]
+_Rows: TypeAlias = Sequence[Sequence[float]]
+_Components: TypeAlias = Sequence[tuple[float, Sequence[float], Sequence[float]]]
+
+VERSION: str
+
+class ImageError(ValueError): ...
+
+def instruction_sets() -> list[str]: ...
+def usable_cores() -> int: ...
+def min_side(options: Options) -> int: ...
+def is_noise(pixels: NDArray[np.uint8]) -> bool: ...
+def analyze(
+    pixels: NDArray[np.uint8], options: Options, threads: int, with_maps: bool
+) -> tuple[float, list[_Level], bool]: ...
+
+# The steps of the score, for tests.
+def signatures(labels: NDArray[np.uint8], size: int) -> tuple[NDArray[np.uint32], _Rows, float]: ...
+def project(points: _Rows, weights: Sequence[int]) -> _Rows: ...
+def cells(points: _Rows, weights: Sequence[int], side: int) -> list[tuple[list[float], list[float], float]]: ...
+def kmeans(points: _Rows, weights: Sequence[int], centres: _Rows) -> tuple[_Rows, _Rows]: ...
+def em(
+    points: _Rows, weights: Sequence[int], start: _Components, variance_floor: float, steps: int
+) -> tuple[_Components, float]: ...
+def description_length(
+    points: _Rows, weights: Sequence[int], components: _Components
+) -> tuple[float, bytes, list[bool]]: ...
+def structure(labels: NDArray[np.uint8]) -> float: ...
