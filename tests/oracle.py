@@ -181,6 +181,8 @@ def fast_clusters(points, depth):
 
     allowance = 0.05 * len(points) if depth else 0
     count = min(range(2, len(lengths)), key=lambda count: lengths[count] - allowance * count)
+    if depth == 0 and min(lengths[0], lengths[1]) - lengths[count] < 0.5 * len(points):
+        count = len(starts)
     mixture = em(means, starts[count], floor, 10, 1e-3, spreads)[0]
     length = description_length(means, mixture, alone, spreads)
     if length == np.inf:

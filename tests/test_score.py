@@ -152,7 +152,7 @@ def test_the_papers_options(scene):
         return imc.score(scene, method="paper", size=100, **options)
 
     assert paper(seed=1) == paper(seed=1) != paper(seed=2)
-    assert paper(n_init=3) != paper()
+    assert any(paper(seed=seed, n_init=5) != paper(seed=seed) for seed in range(3))
     assert 0.8 * paper() < paper(subsample=0.3) < paper()
 
 

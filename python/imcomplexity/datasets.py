@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 def stripes(seed: int = 0, size: int = SIDE) -> Pixels:
     """Black and white stripes, 3 to 10 pixels thick along a row, with a slope of −0.5 to −1.5."""
     random = _generator(seed, size)
-    return _black_and_white(_along_rows(random, size) // random.uniform(3, 10) % 2 == 0)
+    return _black_and_white(_along_rows(random, size) // random.integers(3, 11) % 2 == 0)
 
 
 def halves(seed: int = 0, size: int = SIDE) -> Pixels:

@@ -54,9 +54,9 @@ def score_with(image: Source, options: Options, threads: int) -> float:
 
 
 def _climb(picture: Picture, options: Options, threads: int, with_maps: bool) -> tuple[float, list[_native._Level]]:
-    total, levels, fine_grained = _native.analyze(picture.pixels, options, threads, with_maps)
+    total, levels, fine_grained = _native.analyze(picture.pixels, options, threads, with_maps, None)
     # Shrinking smears specks of noise into a fine texture. The original can tell the two apart.
-    if fine_grained and picture.shrunk_from is not None and _native.is_noise(np.asarray(picture.shrunk_from)):
+    if fine_grained and picture.shrunk_from is not None and _native.is_noise(np.asarray(picture.shrunk_from), None):
         return 0.0, [(0.0, 0.0, 1, [], None)] * len(levels)
     return total, levels
 

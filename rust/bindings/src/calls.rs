@@ -32,9 +32,22 @@ pub fn run<T: Send>(
     threads: usize,
     work: impl FnOnce(&Runtime) -> imcomplexity_core::Result<T> + Send,
 ) -> PyResult<T> {
+    run_until(py, threads, None, work)
+}
+
+/// Only the main thread hears signals, so others are stopped by `check`, a function that raises.
+pub fn run_until<T: Send>(
+    py: Python<'_>,
+    threads: usize,
+    check: Option<Py<PyAny>>,
+    work: impl FnOnce(&Runtime) -> imcomplexity_core::Result<T> + Send,
+) -> PyResult<T> {
     let raised = OnceLock::new();
     let interrupt = || {
-        let signal = Python::try_attach(|py| py.check_signals().err()).flatten();
+        let signal = Python::try_attach(|py| {
+            py.check_signals().and_then(|()| check.as_ref().map(|check| check.call0(py)).transpose()).err()
+        })
+        .flatten();
         signal.map(|error| raised.set(error)).is_some()
     };
     let mut runtime = Runtime::new(threads).with_interrupt(&interrupt);

@@ -5,7 +5,7 @@ use numpy::{PyReadonlyArray3, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 
 use crate::arrays::{Matrix, to_array};
-use crate::calls::{run, to_exception};
+use crate::calls::{run_until, to_exception};
 
 /// The attributes of `imcomplexity.options.Options`.
 #[derive(FromPyObject)]
@@ -47,9 +47,9 @@ pub fn min_side(options: Options) -> PyResult<usize> {
 }
 
 #[pyfunction]
-pub fn is_noise(py: Python<'_>, pixels: PyReadonlyArray3<u8>) -> PyResult<bool> {
+pub fn is_noise(py: Python<'_>, pixels: PyReadonlyArray3<u8>, check: Option<Py<PyAny>>) -> PyResult<bool> {
     let image = image(&pixels)?;
-    run(py, 1, |runtime| core::is_noise(image, runtime))
+    run_until(py, 1, check, |runtime| core::is_noise(image, runtime))
 }
 
 type Maps<'py> = (Matrix<'py, u8>, Matrix<'py, bool>, Matrix<'py, f32>);
@@ -63,9 +63,11 @@ pub fn analyze<'py>(
     options: Options,
     threads: usize,
     with_maps: bool,
+    check: Option<Py<PyAny>>,
 ) -> PyResult<(f64, Vec<Level<'py>>, bool)> {
     let image = image(&pixels)?;
-    let analysis = run(py, threads, |runtime| core::analyze(image, &options.into(), runtime, with_maps))?;
+    let analysis =
+        run_until(py, threads, check, |runtime| core::analyze(image, &options.into(), runtime, with_maps))?;
     let levels = analysis.levels.into_iter().map(|level| {
         let maps = level.maps.map(|maps| {
             (to_array(py, maps.labels), to_array(py, maps.outliers), to_array(py, maps.surprisal))

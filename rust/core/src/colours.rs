@@ -18,7 +18,7 @@ pub fn distinct(runtime: &Runtime, image: Image, pose: Pose) -> Result<(Points<3
         pose.read_row(image, y, &mut row);
         tally.add(&row, numbers);
     }
-    let (colours, counts) = tally.finish();
+    let (colours, counts) = tally.finish(runtime, &mut numbers.values)?;
     Ok((Points::collect(runtime, &Packed { items: &colours, weights: &counts, context: () }), numbers))
 }
 

@@ -3,6 +3,7 @@
 use crate::clustering::{Clustering, cluster, random};
 use crate::points::Points;
 use crate::pose::Pose;
+use crate::runtime::keep_heap;
 use crate::signatures::Signatures;
 use crate::tally::entropy;
 use crate::{EntropyOf, Error, Grid, Image, Method, Options, Result, Runtime, colours, noise};
@@ -72,6 +73,7 @@ pub fn analyze(image: Image, options: &Options, runtime: &Runtime, with_maps: bo
             "{width}×{height} pixels are too few: patch sizes {sizes:?} need sides of {side}"
         )));
     }
+    keep_heap();
     let pose = if options.method == Method::Fast { Pose::canonical(image) } else { Pose::AS_GIVEN };
     let stopped =
         Level { entropy: 0.0, weight: 0.0, clusters: 1, description_lengths: Vec::new(), maps: None };

@@ -118,6 +118,16 @@ fn levels() -> impl Iterator<Item = (&'static str, Level)> {
     .filter_map(|(name, level)| Some((name, level?)))
 }
 
+/// Stops glibc from returning a score's few megabytes to the system after each call, only to fault
+/// them in again at a third of the next one's time. Freeing one larger block, never touched,
+/// raises its thresholds: see "dynamic mmap threshold" in mallopt(3).
+pub(crate) fn keep_heap() {
+    static DONE: AtomicBool = AtomicBool::new(false);
+    if !DONE.swap(true, Relaxed) {
+        drop(std::hint::black_box(Vec::<u8>::with_capacity(4 << 20)));
+    }
+}
+
 /// Our own pool, or none where threads cannot be had. Rayon's global pool hangs after a fork.
 fn pool(threads: usize) -> Option<Arc<ThreadPool>> {
     static CURRENT: Mutex<Option<(u32, Arc<ThreadPool>)>> = Mutex::new(None);

@@ -37,10 +37,10 @@ impl Signatures {
         let area = (size * size) as u32;
         let mut numbers = Grid::filled(0, labels.height + 1 - size, labels.width + 1 - size);
         let (keys, counts) = if area < 1 << field_bits(1) {
-            let (keys, counts) = slide(runtime, labels, size, &mut numbers)?.finish();
+            let (keys, counts) = slide(runtime, labels, size, &mut numbers)?;
             (Keys::Narrow(keys), counts)
         } else {
-            let (keys, counts) = slide(runtime, labels, size, &mut numbers)?.finish();
+            let (keys, counts) = slide(runtime, labels, size, &mut numbers)?;
             (Keys::Wide(keys), counts)
         };
         Ok(Self { numbers, counts, keys, area })
@@ -122,7 +122,7 @@ fn slide<const WORDS: usize>(
     labels: &Grid<u8>,
     size: usize,
     numbers: &mut Grid<u32>,
-) -> Result<Tally<[u64; WORDS]>> {
+) -> Result<(Vec<[u64; WORDS]>, Vec<u32>)> {
     let nothing = [0; WORDS];
     let mut tally = Tally::new(numbers.values.len());
     // The signature of the last `size` labels of each column.
@@ -149,5 +149,6 @@ fn slide<const WORDS: usize>(
             }
             tally.add(&windows, numbers);
         }
-    } Ok(tally) })
+    } Ok(()) })?;
+    tally.finish(runtime, &mut numbers.values)
 }

@@ -2,6 +2,8 @@
 
 use std::sync::LazyLock;
 
+use crate::{Result, Runtime};
+
 /// A packed colour or signature.
 pub(crate) trait Key: Copy + Eq {
     /// Mixed best in the high bits.
@@ -24,112 +26,130 @@ impl<const WORDS: usize> Key for [u64; WORDS] {
     }
 }
 
-/// The distinct keys of a stream, numbered in order of arrival, and how often each came.
-///
-/// This is the hottest loop of a score. With hashbrown's table it takes twice as long.
+/// Numbers the distinct keys of a stream, and counts each.
 pub(crate) struct Tally<K> {
-    slots: Slots,
+    table: Table<K, u16>,
+    /// A long stream would outgrow the caches. So it is first dealt into piles by hash, and each
+    /// pile is counted on its own. For a short stream there are none.
+    piles: Vec<Vec<K>>,
+}
+
+impl<K: Key> Tally<K> {
+    const PILE_LENGTH: usize = 1 << 15;
+
+    /// For a stream of `length` keys.
+    pub fn new(length: usize) -> Self {
+        if length <= u16::MAX.into() {
+            return Self { table: Table::new(length), piles: Vec::new() };
+        }
+        let piles =
+            (0..length.div_ceil(Self::PILE_LENGTH)).map(|_| Vec::with_capacity(Self::PILE_LENGTH * 9 / 8));
+        Self { table: Table::new(0), piles: piles.collect() }
+    }
+
+    /// Takes the next keys, with their stretch of the stream's `numbers`.
+    pub fn add(&mut self, keys: &[K], numbers: &mut [u32]) {
+        if self.piles.is_empty() {
+            return self.table.add(keys, numbers);
+        }
+        for (&key, number) in keys.iter().zip(numbers) {
+            // Mixed again, so that a pile's keys spread over all of its table.
+            let hash = key.hash();
+            let pile = (((hash ^ hash >> 32).wrapping_mul(MIXERS[1]) >> 32) * self.piles.len() as u64) >> 32;
+            self.piles[pile as usize].push(key);
+            *number = pile as u32;
+        }
+    }
+
+    /// The distinct keys and their counts. Afterwards `numbers` holds each key's index among them.
+    pub fn finish(self, runtime: &Runtime, numbers: &mut [u32]) -> Result<(Vec<K>, Vec<u32>)> {
+        let Table { mut keys, mut counts, .. } = self.table;
+        let mut numbered = Vec::new();
+        for pile in self.piles {
+            runtime.check()?;
+            let (mut table, mut numbers) = (Table::<K, u32>::new(pile.len()), vec![0; pile.len()]);
+            for (pile, numbers) in pile.chunks(256).zip(numbers.chunks_mut(256)) {
+                table.add(pile, numbers);
+            }
+            numbered.push((keys.len() as u32, numbers.into_iter()));
+            keys.extend(table.keys);
+            counts.extend(table.counts);
+        }
+        if !numbered.is_empty() {
+            for number in numbers {
+                let (first, pile) = &mut numbered[*number as usize];
+                *number = *first + pile.next().expect("a pile has a number for each of its keys");
+            }
+        }
+        Ok((keys, counts))
+    }
+}
+
+/// A key's number in a table. Sixteen bits let the table of a usual image fit the second cache.
+trait Slot: Copy + Into<u32> {
+    /// Past the number of any key.
+    const VACANT: Self;
+    fn holding(number: usize) -> Self;
+}
+
+impl Slot for u16 {
+    const VACANT: Self = Self::MAX;
+    fn holding(number: usize) -> Self {
+        number as Self
+    }
+}
+
+impl Slot for u32 {
+    const VACANT: Self = Self::MAX;
+    fn holding(number: usize) -> Self {
+        number as Self
+    }
+}
+
+/// An open-addressed table. It is the hottest loop of a score, and twice as fast as hashbrown's.
+struct Table<K, S> {
+    slots: Vec<S>,
     keys: Vec<K>,
     counts: Vec<u32>,
 }
 
-/// An open-addressed table of key numbers. A vacant slot holds a number past the last key.
-enum Slots {
-    /// For streams of the usual length: it fits the second cache.
-    Short(Vec<u16>),
-    /// It grows with the number of keys.
-    Long(Vec<u32>),
-}
-
-impl<K: Key> Tally<K> {
-    /// For a stream of `length` keys.
-    pub fn new(length: usize) -> Self {
-        let room = length.min(u16::MAX.into());
-        let size = 2 * room.next_power_of_two();
-        let slots = if length == room {
-            Slots::Short(vec![u16::MAX; size])
-        } else {
-            Slots::Long(vec![u32::MAX; size])
-        };
-        Self { slots, keys: Vec::with_capacity(room), counts: Vec::with_capacity(room) }
+impl<K: Key, S: Slot> Table<K, S> {
+    /// For at most `length` keys.
+    fn new(length: usize) -> Self {
+        let slots = vec![S::VACANT; 2 * length.next_power_of_two()];
+        Self { slots, keys: Vec::with_capacity(length), counts: Vec::with_capacity(length) }
     }
 
-    /// Counts the keys of `row`, and writes their numbers to `numbers`.
     #[inline(never)]
-    pub fn add(&mut self, row: &[K], numbers: &mut [u32]) {
-        let known = self.keys.len();
+    fn add(&mut self, row: &[K], numbers: &mut [u32]) {
+        let mut known = self.keys.len();
         // Room for the whole row keeps the vectors' bookkeeping out of the loop.
         self.keys.extend_from_slice(row);
         self.counts.resize(self.keys.len(), 0);
-        let (keys, counts) = (&mut self.keys[..], &mut self.counts[..]);
-        let known = match &mut self.slots {
-            Slots::Short(slots) => count(slots, |number| number as u16, keys, counts, known, row, numbers),
-            Slots::Long(slots) => {
-                if 2 * keys.len() > slots.len() {
-                    *slots = rehashed(&keys[..known], (2 * keys.len()).next_power_of_two());
+        let (slots, keys) = (&mut self.slots[..], &mut self.keys[..]);
+        let counts = &mut self.counts[..keys.len()];
+        let shift = 64 - slots.len().trailing_zeros();
+        for (&key, number) in row.iter().zip(numbers) {
+            let mut slot = (key.hash() >> shift) as usize;
+            *number = loop {
+                let found = slots[slot].into();
+                match keys.get(found as usize) {
+                    Some(&other) if other == key => {
+                        counts[found as usize] += 1;
+                        break found;
+                    }
+                    Some(_) => slot = (slot + 1) & (slots.len() - 1),
+                    None => {
+                        (slots[slot], keys[known], counts[known]) = (S::holding(known), key, 1);
+                        known += 1;
+                        break known as u32 - 1;
+                    }
                 }
-                count(slots, |number| number, keys, counts, known, row, numbers)
-            }
-        };
+            };
+        }
         self.keys.truncate(known);
         self.counts.truncate(known);
     }
-
-    /// The distinct keys and their counts.
-    pub fn finish(self) -> (Vec<K>, Vec<u32>) {
-        (self.keys, self.counts)
-    }
-}
-
-/// Counts `row` into the first `known` of `keys` and `counts`, and returns how many are then known.
-#[inline(always)]
-fn count<K: Key, Slot: Copy + Into<u32>>(
-    slots: &mut [Slot],
-    to_slot: impl Fn(u32) -> Slot,
-    keys: &mut [K],
-    counts: &mut [u32],
-    mut known: usize,
-    row: &[K],
-    numbers: &mut [u32],
-) -> usize {
-    let counts = &mut counts[..keys.len()];
-    for (&key, number) in row.iter().zip(numbers) {
-        let mut slot = home(key, slots.len());
-        *number = loop {
-            let found = slots[slot].into();
-            match keys.get(found as usize) {
-                Some(&other) if other == key => {
-                    counts[found as usize] += 1;
-                    break found;
-                }
-                Some(_) => slot = (slot + 1) & (slots.len() - 1),
-                None => {
-                    (slots[slot], keys[known], counts[known]) = (to_slot(known as u32), key, 1);
-                    known += 1;
-                    break known as u32 - 1;
-                }
-            }
-        };
-    }
-    known
-}
-
-#[cold]
-fn rehashed(keys: &[impl Key], size: usize) -> Vec<u32> {
-    let mut slots = vec![u32::MAX; size];
-    for (number, &key) in (0..).zip(keys) {
-        let mut slot = home(key, size);
-        while slots[slot] != u32::MAX {
-            slot = (slot + 1) & (size - 1);
-        }
-        slots[slot] = number;
-    }
-    slots
-}
-
-#[inline(always)]
-fn home(key: impl Key, slots: usize) -> usize {
-    (key.hash() >> (64 - slots.trailing_zeros())) as usize
 }
 
 /// The entropy, in bits, of the distribution with these counts.

@@ -15,6 +15,9 @@ const EM_STEPS: usize = 10;
 /// Above the first level, one cluster fewer must save this many bits a point. The lengths of
 /// neighbouring counts often differ by less, and by chance, while their entropies differ by bits.
 const ALLOWANCE: f64 = 0.05;
+/// Colours whose clusters save fewer bits a point form one cloud. No count is then better than
+/// another, and the most clusters lose the least of the picture.
+const ONE_CLOUD: f64 = 0.5;
 /// Above the first level, clusters fade in as their saving, in bits a point, crosses this band.
 const FADE: (f64, f64) = (-0.3, -0.1);
 
@@ -43,9 +46,12 @@ pub(super) fn choose<const D: usize>(search: &mut Search, points: &Points<D>) ->
         starts.push(start);
     }
 
-    let Some(count) = search.choose(if first { 0.0 } else { ALLOWANCE * cells.total_weight }) else {
+    let Some(mut count) = search.choose(if first { 0.0 } else { ALLOWANCE * cells.total_weight }) else {
         return Ok(None);
     };
+    if first && search.saving(count) < ONE_CLOUD * cells.total_weight {
+        count = search.most;
+    }
     let start = starts.swap_remove(count - 1);
     let mut mixture = start.clone();
     mixture.fit(runtime, cells, em)?;
