@@ -3,13 +3,14 @@
 import argparse
 import io
 import os
+import subprocess
+import sys
 import time
 from pathlib import Path
 
+import imcomplexity as imc
 import numpy as np
 from PIL import Image
-
-import imcomplexity as imc
 
 
 def run(description, *parts):
@@ -82,9 +83,22 @@ def side_by_side(jobs, rounds=7):
     return {name: float(np.median(values)) for name, values in seconds.items()}
 
 
+def measured(command):
+    """The seconds and peak megabytes of a command, started from a small process so that it inherits no peak."""
+    program = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024 / 1e6)
+"""
+    return tuple(map(float, subprocess.check_output([sys.executable, "-c", program, *command]).split()))
+
+
 def table(title, header, rows):
     """Prints Markdown, ready for the docs."""
     print(f"\n## {title}\n")
     for row in [header, ["---"] * len(header), *rows]:
-        print("| " + " | ".join(f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in row) + " |")
+        print(
+            "| " + " | ".join(f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in row) + " |"
+        )
     print(end="", flush=True)

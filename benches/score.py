@@ -8,14 +8,13 @@ import subprocess
 import sys
 
 import common
+import imcomplexity as imc
 import numpy as np
 import sklearn_baseline
 from common import files, jpeg, loaded, scores, side_by_side, table, to_bytes, with_noise
+from imcomplexity import _native
 from PIL import Image
 from threadpoolctl import threadpool_limits
-
-import imcomplexity as imc
-from imcomplexity import _native
 
 METHODS = ("fast", "paper")
 
@@ -47,11 +46,16 @@ def speed(data):
     # The baseline takes minutes, so it sees each photo once, between rounds of everything else.
     rounds, baseline = 5, jobs.pop("scikit-learn baseline")[0]
     with threadpool_limits(1):
-        results = [side_by_side(jobs | {"scikit-learn baseline": (baseline, photos[i::rounds])}, 1) for i in range(rounds)]
+        results = [
+            side_by_side(jobs | {"scikit-learn baseline": (baseline, photos[i::rounds])}, 1)
+            for i in range(rounds)
+        ]
     seconds = {name: np.median([result[name] for result in results]) for name in jobs}
     seconds["scikit-learn baseline"] = np.mean([result["scikit-learn baseline"] for result in results])
     os.environ.pop("IMCOMPLEXITY_SIMD")
-    rows = [(name, 1e3 * time, round(seconds["scikit-learn baseline"] / time)) for name, time in seconds.items()]
+    rows = [
+        (name, 1e3 * time, round(seconds["scikit-learn baseline"] / time)) for name, time in seconds.items()
+    ]
     table(f"Speed on {len(paths)} photos", ["Job", "ms an image", "Times the baseline"], rows)
 
 
@@ -64,13 +68,20 @@ def kinds(data):
         "uniform noise": [imc.datasets.noise(seed) for seed in range(10)],
         "photos under noise, σ = 0.1": with_noise(photos, 0.1),
         "photos under noise, σ = 0.3": with_noise(photos, 0.3),
-        "gradient": [to_bytes(np.dstack(np.broadcast_arrays(ramp, ramp[:, None], (ramp + ramp[:, None]) / 2)))] * 10,
+        "gradient": [
+            to_bytes(np.dstack(np.broadcast_arrays(ramp, ramp[:, None], (ramp + ramp[:, None]) / 2)))
+        ]
+        * 10,
         "rough fractals": [imc.datasets.fractal(1.9, seed) for seed in range(10)],
         "enlarged noise": [imc.load(random.integers(0, 256, (48, 48, 3), dtype=np.uint8)) for _ in range(10)],
         "blank": [np.zeros((224, 224, 3), np.uint8)] * 10,
     }
     seconds = side_by_side({name: (scorer(), images) for name, images in sets.items()})
-    table("Time by kind of image", ["Kind", "Times the photos' mean"], [(k, t / seconds["photos"]) for k, t in seconds.items()])
+    table(
+        "Time by kind of image",
+        ["Kind", "Times the photos' mean"],
+        [(k, t / seconds["photos"]) for k, t in seconds.items()],
+    )
 
 
 # In a new process, whose peak memory Linux lets us reset once the image is there.
@@ -98,7 +109,9 @@ def scaling(data):
         mosaic = np.vstack([np.hstack(tiles[row * count :][:count]) for row in range(count)])[:side, :side]
         output = subprocess.check_output([sys.executable, "-c", _SCALING, str(side)], input=mosaic.tobytes())
         seconds, memory = map(float, output.split())
-        rows.append((side, 1e3 * seconds, round(1e9 * seconds / side**2), memory / 1e6, round(memory / side**2)))
+        rows.append(
+            (side, 1e3 * seconds, round(1e9 * seconds / side**2), memory / 1e6, round(memory / side**2))
+        )
     table("With no resizing", ["Side", "ms", "ns a pixel", "Working MB", "Bytes a pixel"], rows)
 
 
@@ -110,11 +123,22 @@ def agreement(data):
     reference = [np.median(seeds) for seeds in totals.values()]
     gaps = {method: scores(totals, method=method) - reference for method in METHODS}
     rows = [(method, np.median(gap), np.median(abs(gap))) for method, gap in gaps.items()]
-    table(f"Against the published program, {len(totals)} images", ["Method", "Median difference", "Median absolute"], rows)
+    table(
+        f"Against the published program, {len(totals)} images",
+        ["Method", "Median difference", "Median absolute"],
+        rows,
+    )
 
     sets = common.paper_sets(data)
-    variants = {"fast": {}, "paper": {"method": "paper"}, "paper, subsample=0.3": {"method": "paper", "subsample": 0.3}}
-    rows = [(name, *(scores(images, **options).mean() for images in sets.values())) for name, options in variants.items()]
+    variants = {
+        "fast": {},
+        "paper": {"method": "paper"},
+        "paper, subsample=0.3": {"method": "paper", "subsample": 0.3},
+    }
+    rows = [
+        (name, *(scores(images, **options).mean() for images in sets.values()))
+        for name, options in variants.items()
+    ]
     table("Mean score", ["Method", *sets], rows)
 
     sets |= {name: loaded(data / name) for name in ("photos", "aerial")}
@@ -124,10 +148,16 @@ def agreement(data):
     photos = sets["photos"]
     changes = {"as they are": photos, "shrunk to 32×32": common.shrunk(photos, 32)}
     changes |= {f"noise of σ = {sigma}": with_noise(photos, sigma) for sigma in (0.05, 0.1, 0.3, 0.5)}
-    table("Mean default score of photos", ["Photos", "Bits"], [(k, scores(v).mean()) for k, v in changes.items()])
+    table(
+        "Mean default score of photos",
+        ["Photos", "Bits"],
+        [(k, scores(v).mean()) for k, v in changes.items()],
+    )
 
     dimensions = [tenths / 10 for tenths in range(11, 20)]
-    means = [scores(imc.datasets.fractal(dimension, seed) for seed in range(20)).mean() for dimension in dimensions]
+    means = [
+        scores(imc.datasets.fractal(dimension, seed) for seed in range(20)).mean() for dimension in dimensions
+    ]
     table("Mean default score of 20 fractals", ["Dimension", *dimensions], [("Bits", *means)])
 
 
@@ -142,9 +172,15 @@ def steadiness(data):
     for method, repeats in ("fast", 5), ("paper", 1):
         before = scores(images, method=method)
         for name, change in changes.items():
-            moves = abs(np.array([scores(map(change, images), method=method) for _ in range(repeats)]) - before)
+            moves = abs(
+                np.array([scores(map(change, images), method=method) for _ in range(repeats)]) - before
+            )
             rows.append((method, name, moves.mean(), np.percentile(moves, 95), f"{(moves > 5).mean():.1%}"))
-    table(f"Change of score in bits, {len(images)} photos", ["Method", "Change", "Mean", "95th percentile", "Over 5 bits"], rows)
+    table(
+        f"Change of score in bits, {len(images)} photos",
+        ["Method", "Change", "Mean", "95th percentile", "Over 5 bits"],
+        rows,
+    )
 
 
 def noise(data):
@@ -158,7 +194,9 @@ def noise(data):
     }
 
     def samples(make, *sides):
-        return [to_bytes(make((side, side, channels)) + np.zeros(3)) for side in sides for channels in (1, 3) * 5]
+        return [
+            to_bytes(make((side, side, channels)) + np.zeros(3)) for side in sides for channels in (1, 3) * 5
+        ]
 
     rows = []
     for name, make in makers.items():
@@ -166,13 +204,27 @@ def noise(data):
         saved = [jpeg(image, quality) for image in plain for quality in (75, 85, 95)]
         cases = plain, samples(make, 225, 256, 448, 1024), saved, samples(make, 64)
         rows.append((name, *(scores(images).max() for images in cases), scores(plain, method="paper").max()))
-    header = ["Noise", "224×224", "225 to 1024 pixels", "JPEG, quality 75 to 95", "64×64, enlarged", "paper, 224×224"]
+    header = [
+        "Noise",
+        "224×224",
+        "225 to 1024 pixels",
+        "JPEG, quality 75 to 95",
+        "64×64, enlarged",
+        "paper, 224×224",
+    ]
     table("Highest score of white noise, in colour or grey", header, rows)
 
     rows = []
     for name in "imagenet", "photos", "cifar", "mnist", "dtd2", "aerial", "savoias":
         paths = files(data / name)
-        rows.append((name, len(paths), scores(paths).min(), scores(Image.open(path).convert("L") for path in paths).min()))
+        rows.append(
+            (
+                name,
+                len(paths),
+                scores(paths).min(),
+                scores(Image.open(path).convert("L") for path in paths).min(),
+            )
+        )
     table("Lowest score of real images", ["Set", "Images", "Colour", "Grey"], rows)
 
 

@@ -1,10 +1,10 @@
 import os
 from pathlib import Path
 
+import imcomplexity as imc
 import pytest
 from hypothesis import HealthCheck, settings
-
-import imcomplexity as imc
+from imcomplexity.cli import main
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, suppress_health_check=[HealthCheck.too_slow]
@@ -28,3 +28,19 @@ def scene():
     pixels = imc.datasets.fractal(1.5) // 2 + imc.datasets.fractal(1.6, seed=1)[..., :1] // 2
     pixels.flags.writeable = False
     return pixels
+
+
+@pytest.fixture
+def workspace(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def cli(capsysbinary):
+    """Runs a command in this process, and returns its status, output and messages."""
+
+    def run(*words):
+        status = main([str(word) for word in words])
+        return status, *map(os.fsdecode, capsysbinary.readouterr())
+
+    return run

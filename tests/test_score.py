@@ -6,13 +6,12 @@ import subprocess
 import sys
 from collections import defaultdict
 
+import imcomplexity as imc
 import numpy as np
 import oracle
 import pytest
-from PIL import Image
-
-import imcomplexity as imc
 from imcomplexity import _native
+from PIL import Image
 
 methods = pytest.mark.parametrize("method", ["fast", "paper"])
 

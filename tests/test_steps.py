@@ -1,14 +1,13 @@
 """Each step of the core against the oracle. The oracle sees repeated rows where the core sees weights."""
 
+import imcomplexity as imc
 import numpy as np
 import oracle
 import pytest
 from hypothesis import assume, example, given
 from hypothesis import strategies as st
-from numpy.testing import assert_allclose, assert_array_equal
-
-import imcomplexity as imc
 from imcomplexity import _native
+from numpy.testing import assert_allclose, assert_array_equal
 
 seeds = st.integers(0, 2**32)
 # Across the edges of a block of 16 points, and of a sum of 4,096.
@@ -26,7 +25,9 @@ def blobs(seed, count, clusters, dimensions=3):
 
 
 def start_of(points, clusters):
-    return oracle.Mixture(np.full(clusters, 1 / clusters), np.array(points[:clusters]), np.full((clusters, 3), 0.02))
+    return oracle.Mixture(
+        np.full(clusters, 1 / clusters), np.array(points[:clusters]), np.full((clusters, 3), 0.02)
+    )
 
 
 def components(mixture):
@@ -122,8 +123,12 @@ def test_weights_equal_repeated_points(seed, count, clusters):
     start = components(start_of(points, clusters))
     weighted, repeated = (points, weights), (rows.tolist(), [1] * len(rows))
 
-    assert _native.em(*weighted, start, 1e-4, 3)[1] == pytest.approx(_native.em(*repeated, start, 1e-4, 3)[1], abs=1e-4)
-    assert _native.description_length(*weighted, start)[0] == pytest.approx(_native.description_length(*repeated, start)[0])
+    assert _native.em(*weighted, start, 1e-4, 3)[1] == pytest.approx(
+        _native.em(*repeated, start, 1e-4, 3)[1], abs=1e-4
+    )
+    assert _native.description_length(*weighted, start)[0] == pytest.approx(
+        _native.description_length(*repeated, start)[0]
+    )
 
 
 @given(seeds, counts, st.integers(1, 8))
@@ -146,7 +151,14 @@ def test_a_fit_with_an_unused_label_is_no_candidate():
     assert _native.description_length(points, weights, far_away)[0] == np.inf
 
 
-@given(seeds, st.integers(2, 8), st.integers(1, 90), st.integers(1, 90), st.floats(0, 0.4), st.sampled_from([1, 4]))
+@given(
+    seeds,
+    st.integers(2, 8),
+    st.integers(1, 90),
+    st.integers(1, 90),
+    st.floats(0, 0.4),
+    st.sampled_from([1, 4]),
+)
 @example(0, 4, 80, 80, 0.15, 1).via("inside the near band")
 @example(0, 4, 80, 80, 0.12, 4).via("inside the far band")
 def test_structure_agrees(seed, clusters, height, width, share, distance):
@@ -175,5 +187,8 @@ def test_whole_score_on_well_separated_colours(seed, colours, method, size, two_
 def test_whole_default_score_on_smooth_colours():
     """Here rounding moves a few labels, and each level magnifies that: hence the median."""
     images = [imc.datasets.fractal(1.6, seed, size=64) for seed in range(5)]
-    gaps = [imc.score(image, size=None, patch_sizes=(4, 8)) - oracle.score(image, (4, 8), "fast") for image in images]
+    gaps = [
+        imc.score(image, size=None, patch_sizes=(4, 8)) - oracle.score(image, (4, 8), "fast")
+        for image in images
+    ]
     assert np.median(np.abs(gaps)) < 0.01

@@ -45,21 +45,22 @@ class Options(LoadOptions):
         one_of("entropy_of", self.entropy_of, ("signatures", "labels"))
         if not isinstance(self.patch_sizes, Iterable):
             raise ValueError(f"patch_sizes must be a sequence of whole numbers, not {self.patch_sizes!r}")
-        sizes = tuple(whole("each of patch_sizes", size, 1, 255) for size in self.patch_sizes)
-        object.__setattr__(self, "patch_sizes", sizes)
-        whole("max_clusters", self.max_clusters, 2, 8)
+        self._set(
+            "patch_sizes", tuple(whole("each of patch_sizes", size, 1, 255) for size in self.patch_sizes)
+        )
+        self._set("max_clusters", whole("max_clusters", self.max_clusters, 2, 8))
         if self.fixed_clusters is not None:
-            whole("fixed_clusters", self.fixed_clusters, 2, 8)
-        whole("n_init", self.n_init, 1, 100)
-        whole("seed", self.seed, 0, 2**64 - 1)
+            self._set("fixed_clusters", whole("fixed_clusters", self.fixed_clusters, 2, 8))
+        self._set("n_init", whole("n_init", self.n_init, 1, 100))
+        self._set("seed", whole("seed", self.seed, 0, 2**64 - 1))
         if not isinstance(self.subsample, numbers.Real):
             raise ValueError(f"subsample must be a number, not {self.subsample!r}")
         if self.method != "paper" and (self.seed, self.n_init, self.subsample) != (0, 1, 1):
             raise ValueError('seed, n_init and subsample need method="paper": the default is not random')
-        side = _native.min_side(self)
-        if self.shape and min(self.shape) < side:
+        side = self.min_side
+        if isinstance(self.size, tuple) and min(self.size) < side:
             raise ValueError(
-                f"size {self.size} is too small: patch sizes {self.patch_sizes} need sides of {side} pixels"
+                f"size {self.size} is too small: patch sizes {self.patch_sizes} need sides of {side}"
             )
 
     @property

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from . import _native, images
 from .options import Keywords, Options
+from .parallel import check_wanted
 from .threads import thread_count
 
 if TYPE_CHECKING:
@@ -24,7 +25,7 @@ SCORE_VERSION = 1
 def score(image: Source, *, threads: int | None = None, **options: Unpack[Keywords]) -> float:
     """The meaningful complexity of an image, in bits.
 
-    White noise and blank images score 0, and most photos 40 to 53. Scores compare when they were
+    White noise and blank images score 0, and most photos 36 to 54. Scores compare when they were
     made with the same options and `SCORE_VERSION`. The measure is that of Mahon and Lukasiewicz.
 
     Args:
@@ -46,19 +47,23 @@ def score(image: Source, *, threads: int | None = None, **options: Unpack[Keywor
         ImageError: The image cannot be read, or is too small for the patch sizes.
         ValueError: An option is out of bounds.
     """
-    return score_with(image, Options(**options), thread_count(threads))
+    settings, count = Options(**options), thread_count(threads)
+    with images.naming(images.name_of(image)):
+        return score_picture(images.read(image, settings), settings, count).score
 
 
-def score_with(image: Source, options: Options, threads: int) -> float:
-    return _climb(images.read(image, options), options, threads, with_maps=False)[0]
+class Scored(NamedTuple):
+    score: float
+    levels: list[_native._Level]
 
 
-def _climb(picture: Picture, options: Options, threads: int, with_maps: bool) -> tuple[float, list[_native._Level]]:
-    total, levels, fine_grained = _native.analyze(picture.pixels, options, threads, with_maps, None)
+def score_picture(picture: Picture, options: Options, threads: int = 1, with_maps: bool = False) -> Scored:
+    total, levels, fine_grained = _native.analyze(picture.pixels, options, threads, with_maps, check_wanted)
     # Shrinking smears specks of noise into a fine texture. The original can tell the two apart.
-    if fine_grained and picture.shrunk_from is not None and _native.is_noise(np.asarray(picture.shrunk_from), None):
-        return 0.0, [(0.0, 0.0, 1, [], None)] * len(levels)
-    return total, levels
+    original = picture.shrunk_from
+    if fine_grained and original and _native.is_noise(np.asarray(original.convert("RGB")), check_wanted):
+        return Scored(0.0, [(0.0, 0.0, 1, [], None)] * len(levels))
+    return Scored(total, levels)
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,8 +104,9 @@ def analyze(image: Source, *, threads: int | None = None, **options: Unpack[Keyw
 
 
 def analyze_with(image: Source, options: Options, threads: int) -> Analysis:
-    picture = images.read(image, options)
-    total, found = _climb(picture, options, threads, with_maps=True)
+    with images.naming(images.name_of(image)):
+        picture = images.read(image, options)
+        total, found = score_picture(picture, options, threads, with_maps=True)
     levels = []
     points = picture.pixels.shape[:2]
     for size, (entropy, weight, clusters, lengths, maps) in zip(options.patch_sizes, found, strict=True):
@@ -112,4 +118,4 @@ def analyze_with(image: Source, options: Options, threads: int) -> Analysis:
         )
         levels.append(Level(size, entropy, weight, clusters, np.array(lengths), *maps))
         points = windows
-    return Analysis(total, tuple(levels), picture.pixels)
+    return Analysis(total, tuple(levels), picture.pixels.copy())

@@ -1,0 +1,29 @@
+"""The one door: any path, bytes, file, PIL image or array becomes pixels here and nowhere else.
+
+A source becomes a *scene*, which is 8-bit, upright, opaque and at its own size. Resizing the scene
+gives the pixels that are scored.
+"""
+
+from .door import Picture, load, name_of, naming, read
+from .files import EXTENSIONS
+from .many import Box, Tiles, map_images
+from .options import MAX_SIDE, SIDE, LoadKeywords, LoadOptions
+from .types import Pixels, Source
+
+__all__ = [
+    "EXTENSIONS",
+    "MAX_SIDE",
+    "SIDE",
+    "Box",
+    "LoadKeywords",
+    "LoadOptions",
+    "Picture",
+    "Pixels",
+    "Source",
+    "Tiles",
+    "load",
+    "map_images",
+    "name_of",
+    "naming",
+    "read",
+]
