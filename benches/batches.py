@@ -39,8 +39,8 @@ def speedup(data):
         sets = {
             "photos": (files(data / "photos"), 1500, []),
             "32×32 PNGs": (files(data / "cifar"), 2000, []),
-            "12-megapixel JPEGs": ([root / "large.jpg"], 60, []),
-            "the same, `draft=True`": ([root / "large.jpg"], 60, ["--draft"]),
+            "12-megapixel JPEGs": ([root / "large.jpg"], 150, []),
+            "the same, `draft=True`": ([root / "large.jpg"], 150, ["--draft"]),
         }
         for number, (name, (originals, count, flags)) in enumerate(sets.items()):
             folder, draft = root / str(number), bool(flags)

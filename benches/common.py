@@ -84,7 +84,7 @@ def side_by_side(jobs, rounds=7):
 
 
 def measured(command):
-    """The seconds and peak megabytes of a command, started from a small process so that it inherits no peak."""
+    """A command's seconds and peak megabytes. It starts from a small process, to inherit no peak."""
     program = """
 import resource, subprocess, sys, time
 start = time.perf_counter()

@@ -3,11 +3,10 @@
 import importlib
 from typing import TYPE_CHECKING
 
+# It notes which process imported us, so it cannot wait.
+from . import threads  # noqa: F401
 from ._native import VERSION as __version__
 from ._native import ImageError
-from .batches import iter_scores, score_batch, score_many, score_tiles
-from .images import load
-from .scoring import SCORE_VERSION, Analysis, Level, analyze, score
 
 __all__ = [
     "SCORE_VERSION",
@@ -16,6 +15,7 @@ __all__ = [
     "Level",
     "__version__",
     "analyze",
+    "baselines",
     "datasets",
     "iter_scores",
     "load",
@@ -26,11 +26,24 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from . import datasets
+    from . import baselines, datasets
+    from .batches import iter_scores, score_batch, score_many, score_tiles
+    from .images import load
+    from .scoring import SCORE_VERSION, Analysis, Level, analyze, score
 else:
+    # Each name is imported on first use, so that packages which depend on this one start fast.
+    _HOMES = {
+        **dict.fromkeys(["iter_scores", "score_batch", "score_many", "score_tiles"], "batches"),
+        **dict.fromkeys(["SCORE_VERSION", "Analysis", "Level", "analyze", "score"], "scoring"),
+        "load": "images",
+    }
 
     def __getattr__(name):
-        """Imports the public modules on first use, so that the package starts fast."""
-        if name in __all__:
-            return importlib.import_module(f".{name}", __name__)
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        module = importlib.import_module(f".{_HOMES.get(name, name)}", __name__)
+        globals()[name] = getattr(module, name) if name in _HOMES else module
+        return globals()[name]
+
+    def __dir__():
+        return __all__

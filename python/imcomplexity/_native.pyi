@@ -16,6 +16,7 @@ __all__ = [
     "instruction_sets",
     "is_noise",
     "kmeans",
+    "local_entropy",
     "min_side",
     "project",
     "signatures",
@@ -44,6 +45,7 @@ def analyze(
     with_maps: bool,
     check: Callable[[], None] | None,
 ) -> tuple[float, list[_Level], bool]: ...
+def local_entropy(greys: NDArray[np.uint8], radius: int) -> NDArray[np.float32]: ...
 
 # The steps of the score, for tests.
 def signatures(labels: NDArray[np.uint8], size: int) -> tuple[NDArray[np.uint32], _Rows, float]: ...

@@ -13,6 +13,7 @@ from .parallel import check_wanted
 from .threads import thread_count
 
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
     from numpy.typing import NDArray
     from typing_extensions import Unpack
 
@@ -96,6 +97,30 @@ class Analysis:
     levels: tuple[Level, ...]
     pixels: Pixels = field(repr=False)
     """What was scored."""
+
+    def heatmap(self) -> NDArray[np.float64]:
+        """Each pixel's share of the score in bits, of shape (H, W) like `pixels`. The shares sum to it.
+
+        At each level, a pixel's share follows the mean surprisal of the windows that it lies in.
+        """
+        from .heatmap import heatmap
+
+        return heatmap(self.levels)
+
+    def figure(self, title: str = "") -> Figure:
+        """A matplotlib figure of the clusters, heat map, description lengths and score by scale."""
+        from . import plots
+
+        return plots.explain(self, title)
+
+    def _repr_png_(self) -> bytes | None:
+        """A notebook shows this or, without matplotlib, the text."""
+        from . import plots
+
+        try:
+            return plots.to_bytes(self.figure())
+        except ImportError:
+            return None
 
 
 def analyze(image: Source, *, threads: int | None = None, **options: Unpack[Keywords]) -> Analysis:

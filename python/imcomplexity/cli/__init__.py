@@ -1,6 +1,7 @@
 """The command line. Each command is a module with `describe(parser)` and `run(arguments)`."""
 
 import argparse
+import gc
 import importlib
 import os
 import sys
@@ -13,12 +14,24 @@ from .console import say
 COMMANDS = {
     "demo": "score generated images and say what the numbers mean",
     "score": "score files and folders",
+    "explain": "show why an image got its score",
 }
 
 
-def main(words: Sequence[str] | None = None) -> int:
+def program() -> int:
+    """The whole process, tuned to start and end fast."""
+    # We share out the cores ourselves.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make many objects and no garbage, and the end of the process frees everything.
+    gc.set_threshold(100_000)
+    status = main(sys.argv[1:])
+    gc.freeze()
+    return status
+
+
+def main(words: Sequence[str]) -> int:
     """Returns 0, or 1 if some files failed, 2 if the command did, and 130 after Ctrl-C."""
-    words = sys.argv[1:] if words is None else list(words)
+    words = list(words)
     parser = argparse.ArgumentParser(prog="imcomplexity", description="Measure how complex images are.")
     parser.add_argument("--version", action="version", version=f"imcomplexity {VERSION}")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from typing import IO
 
 from ..checks import one_of
+from ..outputs import check_output, write_whole
 from ..survey import finding, running, writing
 from ..survey.measuring import Row, Survey
 from ..survey.selecting import Selection
@@ -26,12 +27,20 @@ def describe(parser: argparse.ArgumentParser) -> None:
     results.add_argument("-o", "--output", metavar="FILE", help="write to a .csv or .jsonl file")
     existing = results.add_mutually_exclusive_group()
     existing.add_argument("--resume", action="store_true", help="go on with an earlier run into FILE")
-    existing.add_argument("--overwrite", action="store_true", help="replace FILE")
+    existing.add_argument("--overwrite", action="store_true", help="replace FILE and PAGE")
     results.add_argument(
         "--format",
         choices=writing.FORMATS,
         help="default: table on a terminal, else csv; paths0 suits xargs -0",
     )
+    results.add_argument(
+        "--metric",
+        action="append",
+        default=[],
+        metavar="NAME,...",
+        help="add columns, such as entropy,edge_density or all",
+    )
+    results.add_argument("--report", metavar="PAGE", help="also write a histogram and thumbnails as HTML")
     results.add_argument("--levels", action="store_true", help="add each level's share of the score")
     results.add_argument("--tile", type=int, metavar="SIDE", help="give a row to each tile of each image")
     results.add_argument("-q", "--quiet", action="store_true", help="show no progress bar")
@@ -41,15 +50,19 @@ def describe(parser: argparse.ArgumentParser) -> None:
     selection.add_argument("--top", type=int, metavar="N", help="keep the N highest")
     selection.add_argument("--sort", action="store_true", help="highest first")
     selection.add_argument("--reverse", action="store_true", help="lowest first, also for --top")
-    selection.add_argument("--by", metavar="COLUMN", help="the column to select by (default: score)")
+    selection.add_argument(
+        "--by", default="score", metavar="COLUMN", help="the column to select and report by (default: score)"
+    )
     flags.add_score_flags(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    survey = Survey(flags.score_options(arguments), arguments.levels, arguments.tile)
-    by = arguments.by or survey.measures[0]
-    one_of("--by", by, survey.measures)
-    selection = Selection(by, arguments.min, arguments.max, arguments.top, arguments.sort, arguments.reverse)
+    metrics = [name.strip().lower() for names in arguments.metric for name in names.split(",")]
+    survey = Survey(flags.score_options(arguments), ("score", *metrics), arguments.levels, arguments.tile)
+    one_of("--by", arguments.by, survey.measures)
+    selection = Selection(
+        arguments.by, arguments.min, arguments.max, arguments.top, arguments.sort, arguments.reverse
+    )
     threads = thread_count(arguments.threads)
     output = None if arguments.output == "-" else arguments.output
     layout = arguments.format or (
@@ -60,7 +73,13 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.tile and layout.startswith("paths"):
         raise ValueError("tiles have no paths of their own: use another --format")
     paths = _paths(arguments.paths)
-    failures = []
+    report, failures = None, []
+    if arguments.report:
+        from ..survey.report import Report
+
+        others = [output, f"{output}.journal"] if output else []
+        check_output(arguments.report, arguments.overwrite or arguments.resume, *others, *paths)
+        report = Report(survey, arguments.by)
 
     def noting_failures(rows: Iterable[Row]) -> Iterator[Row]:
         for row in rows:
@@ -91,11 +110,18 @@ def run(arguments: argparse.Namespace) -> int:
             itertools.chain.from_iterable(console.progress(by_file, len(paths), "file", arguments.quiet)),
         )
         try:
-            _write(selection.apply(noting_failures(rows)), layout, survey.columns, file)
+            _write(
+                selection.apply(noting_failures(report.noting(rows) if report else rows)),
+                layout,
+                survey.columns,
+                file,
+            )
         except (KeyboardInterrupt, OSError):
             if journal:
                 console.say("the finished files are saved: run the same command with --resume")
             raise
+    if report:
+        write_whole(arguments.report, report.page(threads))
     if len(failures) > 1:
         console.say(f"{len(failures)} files could not be scored")
     return 1 if failures else 0

@@ -4,16 +4,17 @@ A source becomes a *scene*, which is 8-bit, upright, opaque and at its own size.
 gives the pixels that are scored.
 """
 
-from .door import Picture, load, name_of, naming, read
+from .door import Picture, load, load_grey, name_of, naming, read
 from .files import EXTENSIONS
 from .many import Box, Tiles, map_images
 from .options import MAX_SIDE, SIDE, LoadKeywords, LoadOptions
-from .types import Pixels, Source
+from .types import Array, Pixels, Source
 
 __all__ = [
     "EXTENSIONS",
     "MAX_SIDE",
     "SIDE",
+    "Array",
     "Box",
     "LoadKeywords",
     "LoadOptions",
@@ -22,6 +23,7 @@ __all__ = [
     "Source",
     "Tiles",
     "load",
+    "load_grey",
     "map_images",
     "name_of",
     "naming",

@@ -25,7 +25,7 @@ def to_array(source: object) -> Array:
 def to_scene(array: Array, options: LoadOptions) -> Image.Image:
     array = _channels_last(array, options)
     options.admit(array.shape[1], array.shape[0], array.shape[2])
-    values, masked = np.asarray(array), np.ma.getmask(array) if hasattr(array, "mask") else None
+    values, masked = np.asarray(array), np.ma.getmaskarray(array) if hasattr(array, "mask") else None
     if values.dtype.kind == "f" and not (np.isfinite(values) | (False if masked is None else masked)).all():
         raise ImageError("the array holds NaN or infinity; numpy.ma.masked_invalid marks them as no data")
     has_alpha = values.shape[2] == 4 and not options.bands and _looks_like_alpha(values[..., 3])

@@ -14,7 +14,7 @@ from PIL import Image
 from .._native import ImageError
 from . import arrays, files, pillow
 from .options import LoadKeywords, LoadOptions
-from .types import Pixels, Source
+from .types import Array, Pixels, Source
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -48,6 +48,11 @@ def load(image: Source, **options: Unpack[LoadKeywords]) -> Pixels:
     """
     with naming(name_of(image)):
         return read(image, LoadOptions(**options)).pixels.copy()
+
+
+def load_grey(image: Source, **options: Unpack[LoadKeywords]) -> Array:
+    """The luma of `load`'s pixels: uint8 of shape (H, W)."""
+    return np.asarray(Image.fromarray(load(image, **options)).convert("L"))
 
 
 def read(source: Source, options: LoadOptions) -> Picture:

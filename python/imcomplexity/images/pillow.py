@@ -55,7 +55,7 @@ def to_scene(image: Image.Image, options: LoadOptions) -> Image.Image:
     mode += "A" * transparent
     image = image if image.mode == mode else image.convert(mode)
     if options.bands or options.value_range:
-        image = Raster.of(np.atleast_3d(image), has_alpha=transparent).to_scene(options)
+        image = Raster.of(np.atleast_3d(np.asarray(image)), has_alpha=transparent).to_scene(options)
     elif transparent:
         image = flatten(image.convert(mode[:-1]), image.getchannel("A"))
     return upright(image, orientation)

@@ -6,8 +6,8 @@ from typing import IO, Any, Protocol, TypeAlias
 import numpy as np
 from PIL import Image
 
-Array: TypeAlias = "np.ndarray[Any, np.dtype[Any]]"
-Pixels: TypeAlias = "np.ndarray[Any, np.dtype[np.uint8]]"
+Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
+Pixels: TypeAlias = np.ndarray[Any, np.dtype[np.uint8]]
 """Of shape (height, width, 3)."""
 
 

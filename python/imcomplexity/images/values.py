@@ -72,7 +72,7 @@ class Raster(NamedTuple):
         values, opacity = self.values[..., bands], self.opacity
         hidden = None if self.missing is None else self.missing[..., bands]
         if hidden is not None:
-            opacity = ~hidden.all(axis=2) * (np.float32(1) if opacity is None else opacity)
+            opacity = np.where(hidden.all(axis=2), 0, np.float32(1) if opacity is None else opacity)
         if opacity is not None:
             unseen = np.broadcast_to(opacity[..., None] == 0, values.shape)
             hidden = unseen if hidden is None else hidden | unseen

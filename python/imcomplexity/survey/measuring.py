@@ -6,13 +6,13 @@ from typing import Any
 
 from .. import images
 from .._native import ImageError
-from ..checks import whole
+from ..checks import one_of, whole
 from ..options import Options
 from ..parallel import ordered_map
 from ..scoring import SCORE_VERSION, score_picture
 
 Row = dict[str, Any]
-_BOX = ("left", "top", "width", "height")
+BOX_COLUMNS = ("left", "top", "width", "height")
 
 
 @dataclass(frozen=True)
@@ -20,11 +20,19 @@ class Survey:
     """What to measure in each file."""
 
     options: Options
+    metrics: tuple[str, ...] = ("score",)
     levels: bool = False
     """Whether to add each level's share of the score."""
     tile: int | None = None
 
     def __post_init__(self) -> None:
+        if self.metrics != ("score",):
+            from ..baselines import NAMES
+
+            for name in self.metrics:
+                one_of("each metric", name, ("all", "score", *NAMES))
+            names = ("score", *(NAMES if "all" in self.metrics else ()), *self.metrics)
+            object.__setattr__(self, "metrics", tuple(name for name in dict.fromkeys(names) if name != "all"))
         if self.tile is not None:
             whole("tile", self.tile, 1, images.MAX_SIDE)
 
@@ -36,11 +44,11 @@ class Survey:
 
     @property
     def measures(self) -> list[str]:
-        return ["score", *self.level_columns]
+        return ["score", *self.level_columns, *self.metrics[1:]]
 
     @property
     def columns(self) -> list[str]:
-        return ["path", *(_BOX if self.tile else ()), *self.measures, "error"]
+        return ["path", *(BOX_COLUMNS if self.tile else ()), *self.measures, "error"]
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -58,7 +66,7 @@ class Survey:
             tiles = images.Tiles(path, self.tile, self.options)
 
             def measure_tile(box: images.Box) -> Row:
-                return dict(zip(_BOX, box, strict=True)) | self._measure(tiles.read(box), 1)
+                return dict(zip(BOX_COLUMNS, box, strict=True)) | self._measure(tiles.read(box), 1)
 
             return list(ordered_map(measure_tile, tiles.boxes, threads))
         except ImageError as error:
@@ -67,4 +75,9 @@ class Survey:
     def _measure(self, picture: images.Picture, threads: int) -> Row:
         total, levels = score_picture(picture, self.options, threads)
         shares = (entropy * weight for entropy, weight, *_ in levels)
-        return {"score": total} | dict(zip(self.level_columns, shares, strict=False))
+        row = {"score": total} | dict(zip(self.level_columns, shares, strict=False))
+        if names := self.metrics[1:]:
+            from .. import baselines
+
+            row |= baselines.measure(picture.pixels, names, size=None, max_pixels=picture.pixels.size)
+        return row

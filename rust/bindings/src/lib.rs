@@ -2,6 +2,7 @@
 
 mod arrays;
 mod calls;
+mod filters;
 mod scoring;
 mod steps;
 
@@ -9,6 +10,8 @@ mod steps;
 mod _native {
     #[pymodule_export]
     use crate::calls::{ImageError, instruction_sets, usable_cores};
+    #[pymodule_export]
+    use crate::filters::local_entropy;
     #[pymodule_export]
     use crate::scoring::{analyze, is_noise, min_side};
     #[pymodule_export]

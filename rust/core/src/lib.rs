@@ -30,6 +30,7 @@ mod hierarchy;
 mod image;
 pub mod kmeans;
 mod lanes;
+pub mod local_entropy;
 pub mod mdl;
 pub mod mixture;
 pub mod noise;
