@@ -1,0 +1,70 @@
+//! Every processor gives the same bits. This also runs under emulation, on NEON and without AVX.
+
+use imcomplexity_core::{Error, Image, Method, Options, Runtime, analyze, instruction_sets, score};
+use oorandom::Rand32;
+
+const PAPER: Method = Method::Paper { seed: 7, n_init: 2, subsample: 0.5 };
+
+/// Drawn with whole numbers alone, so that the input is the same everywhere.
+fn images() -> Vec<(Vec<u8>, usize, usize)> {
+    type Paint = fn(u32, u32, u32) -> u32;
+    let paints: [(Paint, u32, usize, usize); 5] = [
+        (|x, y, channel| (x * x + 2 * y * y) / (40 + 30 * channel) % 200, 20, 80, 100),
+        (|x, y, _| (x / 5 + y / 9) % 3 * 100, 1, 90, 70),
+        (|x, y, channel| x * y / 23 % 150 + 40 * channel, 6, 64, 64),
+        (|_, _, _| 0, 256, 60, 60),
+        // Large enough to be counted in piles.
+        (|x, y, channel| (x ^ y) * (channel + 1) % 240, 9, 300, 310),
+    ];
+    let mut random = Rand32::new(1);
+    let draw = |(paint, noise, height, width): (Paint, u32, usize, usize)| {
+        let values = (0..(height * width * 3) as u32).map(|i| {
+            (paint(i / 3 % width as u32, i / 3 / width as u32, i % 3) + random.rand_range(0..noise)) as u8
+        });
+        (values.collect(), height, width)
+    };
+    paints.map(draw).into()
+}
+
+fn checksum(method: Method, count: usize, runtime: &Runtime) -> u64 {
+    let options = Options { method, ..Options::default() };
+    let mut sum = 0_u64;
+    for (bytes, height, width) in &images()[..count] {
+        let analysis =
+            analyze(Image::new(bytes, *height, *width).unwrap(), &options, runtime, false).unwrap();
+        let lengths = analysis.levels.iter().flat_map(|level| &level.description_lengths);
+        for value in lengths.chain([&analysis.score]) {
+            sum = (sum.rotate_left(7) ^ value.to_bits()).wrapping_mul(0x0100_0000_01B3);
+        }
+    }
+    sum
+}
+
+/// If a change to the method moves the first checksum, raise `SCORE_VERSION` and say so in the changelog.
+#[test]
+fn every_instruction_set_and_thread_count_gives_the_recorded_bits() {
+    for (name, threads) in instruction_sets().into_iter().zip([3, 1, 2, 1, 1]) {
+        let runtime = Runtime::new(threads).with_instruction_set(name).unwrap();
+        let sums = [checksum(Method::Fast, 5, &runtime), checksum(PAPER, 4, &runtime)];
+        assert_eq!(sums, [0xE9DA64728FD98A57, 0x0EE726E28AED77ED], "on {name}");
+    }
+}
+
+#[test]
+fn the_best_instruction_set_is_the_expected_one() {
+    // An emulated run names the one that it means to test.
+    let expected = std::env::var("EXPECTED_SIMD").unwrap_or("portable".into());
+    let sets = instruction_sets();
+    assert_eq!(if expected == "portable" { sets[sets.len() - 1] } else { sets[0] }, expected);
+}
+
+#[test]
+fn bad_input_is_an_error() {
+    let (bytes, runtime) = ([0; 48], Runtime::new(1));
+    assert!(matches!(Image::new(&bytes, 4, 5), Err(Error::Image(_))));
+    assert!(matches!(Image::new(&[], 0, 0), Err(Error::Image(_))));
+    let image = Image::new(&bytes, 4, 4).unwrap();
+    assert!(matches!(score(image, &Options::default(), &runtime), Err(Error::Image(_))));
+    let options = Options { patch_sizes: vec![0], ..Options::default() };
+    assert!(matches!(score(image, &options, &runtime), Err(Error::Option(_))));
+}
