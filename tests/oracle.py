@@ -138,7 +138,7 @@ def dependence(here, there):
 def structure(labels):
     """0 for labels that say nothing about their neighbours, up to 1."""
     weights = [0.0]
-    for d, band in (4, (0.002, 0.02)), (1, (0.015, 0.03)):
+    for d, band in (4, (0.002, 0.2)), (1, (0.015, 0.2)):
         for here, there in [
             (labels[:, :-d], labels[:, d:]),
             (labels[:-d], labels[d:]),
@@ -147,8 +147,8 @@ def structure(labels):
         ]:
             here, there = here.ravel(), there.ravel()
             weights.append(ramp(dependence(here, there), *band))
-            weights += [ramp(dependence(here == k, there == k), 0.05, 0.1) for k in np.unique(labels)]
-    return max(weights)
+            weights += [ramp(dependence(here == k, there == k), 0.05, 0.4) for k in np.unique(labels)]
+    return np.sqrt(max(weights))
 
 
 def paper_clusters(points, depth):

@@ -10,12 +10,13 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-import imcomplexity as imc
 import numpy as np
 import pandas as pd
 import pytest
-from imcomplexity.threads import thread_count
 from PIL import Image, ImageSequence
+
+import imcomplexity as imc
+from imcomplexity.threads import thread_count
 
 thread_counts = pytest.mark.parametrize("threads", [1, 3])
 
@@ -112,7 +113,7 @@ def test_tiles_score_as_their_crops(scene, threads):
 
 
 def test_a_scene_is_stretched_once(scene):
-    values = np.hstack([scene // 40, scene * np.uint16(100)]) + 1000
+    values = np.hstack([scene // 40, scene.astype(np.uint16) * 100]) + 1000
     assert imc.score_tiles(values).tolist() == [
         [0, imc.score(values[:, 224:], value_range=(1000, values.max()))]
     ]

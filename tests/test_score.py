@@ -6,12 +6,13 @@ import subprocess
 import sys
 from collections import defaultdict
 
-import imcomplexity as imc
 import numpy as np
 import oracle
 import pytest
-from imcomplexity import _native
 from PIL import Image
+
+import imcomplexity as imc
+from imcomplexity import _native
 
 methods = pytest.mark.parametrize("method", ["fast", "paper"])
 
@@ -62,6 +63,17 @@ def test_a_boat_on_a_noisy_sea_counts(side):
     image = white_noise("faint", 3, side).copy()
     image[100:108, 60:68] = 250
     assert imc.score(image) > 0
+
+
+def test_added_noise_lowers_the_score_of_photos(data):
+    photos = np.array([imc.load(path) for path in sorted((data / "imagenet").iterdir())[:40]])
+    noise = np.random.default_rng(0).normal(0, 255, photos.shape)
+    means = [
+        imc.score_many((photos + sigma * noise).clip(0, 255)).mean()
+        for sigma in (0, 0.05, 0.1, 0.2, 0.3, 0.5)
+    ]
+    assert means[1] == pytest.approx(means[0], rel=0.05)
+    assert np.all(np.diff(means[2:]) < 0)
 
 
 @methods

@@ -12,6 +12,7 @@ from .._native import ImageError
 from ..extras import require
 from . import pillow, tiff
 from .options import LoadOptions
+from .types import Array
 from .values import Raster
 
 # Pillow's plugins for still pictures. Its others include EPS, which runs an outside program.
@@ -89,7 +90,7 @@ def _decode_png(image: ImageFile.ImageFile, file: IO[bytes], options: LoadOption
     """Makes up for what Pillow drops: the low bytes of 16-bit colour, and 2- and 4-bit colour keys."""
     layout = image.tile[0].args if image.tile else None
 
-    def unpacked_as(other: str) -> np.typing.NDArray[np.uint16]:
+    def unpacked_as(other: str) -> Array:
         file.seek(0)
         again = type(image)(file)
         again.tile = [tile._replace(args=other) for tile in again.tile]

@@ -9,10 +9,12 @@ const DIRECTIONS: [(usize, isize); 4] = [(0, 1), (1, 0), (1, 1), (1, -1)];
 /// Shrinking an image, or saving it as JPEG, ties each pixel to those nearer than this.
 const FAR: usize = 4;
 /// The bands across which an image fades in, by the share of its labels' bits that a neighbour saves.
-const NEAR_BAND: (f64, f64) = (0.015, 0.03);
-const FAR_BAND: (f64, f64) = (0.002, 0.02);
+const NEAR_BAND: (f64, f64) = (0.015, 0.2);
+const FAR_BAND: (f64, f64) = (0.002, 0.2);
+/// Shrunk noise stays below this at [`FAR`] pixels.
+const FAR_REACHING: f64 = 0.02;
 /// The same for any one label against the rest, which finds a small object on a noisy ground.
-const ONE_LABEL_BAND: (f64, f64) = (0.05, 0.1);
+const ONE_LABEL_BAND: (f64, f64) = (0.05, 0.4);
 /// What chance can save: these bits, and these for each free parameter of the table of pairs.
 const CHANCE_BITS: (f64, f64) = (16.0, 1.5);
 
@@ -29,20 +31,21 @@ pub struct Structure {
 
 /// Tests labels below [`MAX_CLUSTERS`].
 pub fn structure(labels: &Grid<u8>) -> Structure {
-    let mut weight = 0.0_f64;
-    for (distance, band) in [(FAR, FAR_BAND), (1, NEAR_BAND)] {
-        for (down, right) in DIRECTIONS {
-            let pairs = count_pairs(labels, down * distance, right * distance as isize);
-            let overall = ramp(dependence(&pairs), band);
-            if overall == 1.0 {
-                return Structure { weight: 1.0, far_reaching: distance == FAR };
+    let (mut strongest, mut far_reaching) = (0.0_f64, false);
+    for (down, right) in DIRECTIONS {
+        for (distance, band) in [(FAR, FAR_BAND), (1, NEAR_BAND)] {
+            if strongest == 1.0 && (far_reaching || distance != FAR) {
+                continue;
             }
-            let single =
-                (0..MAX_CLUSTERS).map(|label| ramp(dependence(&against_rest(&pairs, label)), ONE_LABEL_BAND));
-            weight = single.fold(weight.max(overall), f64::max);
+            let pairs = count_pairs(labels, down * distance, right * distance as isize);
+            let overall = dependence(&pairs);
+            let single = (0..MAX_CLUSTERS).map(|label| ramp(dependence(&against_rest(&pairs, label)), ONE_LABEL_BAND));
+            strongest = single.fold(strongest.max(ramp(overall, band)), f64::max);
+            far_reaching |= distance == FAR && overall >= FAR_REACHING;
         }
     }
-    Structure { weight, far_reaching: false }
+    // Mutual information grows as the square of a correlation. With the root, added noise lowers scores gradually.
+    Structure { weight: strongest.sqrt(), far_reaching }
 }
 
 /// 0 below the band, 1 above it, and linear in between.

@@ -43,19 +43,13 @@ fn checksum(method: Method, count: usize, runtime: &Runtime) -> u64 {
 /// If a change to the method moves the first checksum, raise `SCORE_VERSION` and say so in the changelog.
 #[test]
 fn every_instruction_set_and_thread_count_gives_the_recorded_bits() {
-    for (name, threads) in instruction_sets().into_iter().zip([3, 1, 2, 1, 1]) {
+    // An emulated run names the one that it is there for.
+    let names = std::env::var("IMCOMPLEXITY_SIMD").map_or(instruction_sets(), |name| vec![name.leak()]);
+    for (name, threads) in names.into_iter().zip([3, 1, 2, 1, 1]) {
         let runtime = Runtime::new(threads).with_instruction_set(name).unwrap();
         let sums = [checksum(Method::Fast, 5, &runtime), checksum(PAPER, 4, &runtime)];
         assert_eq!(sums, [0xE9DA64728FD98A57, 0x0EE726E28AED77ED], "on {name}");
     }
-}
-
-#[test]
-fn the_best_instruction_set_is_the_expected_one() {
-    // An emulated run names the one that it means to test.
-    let expected = std::env::var("EXPECTED_SIMD").unwrap_or("portable".into());
-    let sets = instruction_sets();
-    assert_eq!(if expected == "portable" { sets[sets.len() - 1] } else { sets[0] }, expected);
 }
 
 #[test]
