@@ -4,10 +4,11 @@ import runpy
 from pathlib import Path
 
 import common
-import imcomplexity as imc
 import numpy as np
 from common import loaded, side_by_side, table
 from threadpoolctl import threadpool_limits
+
+import imcomplexity as imc
 
 
 def peers(data):

@@ -9,10 +9,11 @@ import time
 from pathlib import Path
 
 import common
-import imcomplexity as imc
 import numpy as np
 from common import files, loaded, side_by_side, table
 from PIL import Image
+
+import imcomplexity as imc
 
 COMMAND = [sys.executable, "-m", "imcomplexity", "score"]
 

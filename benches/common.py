@@ -8,9 +8,10 @@ import sys
 import time
 from pathlib import Path
 
-import imcomplexity as imc
 import numpy as np
 from PIL import Image
+
+import imcomplexity as imc
 
 
 def run(description, *parts):

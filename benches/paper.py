@@ -6,9 +6,10 @@ The figures are written into the current folder.
 import functools
 
 import common
-import imcomplexity as imc
 import numpy as np
 from common import scores, table
+
+import imcomplexity as imc
 from imcomplexity import plots
 
 # The printed figures match entropies from 30% of the windows.

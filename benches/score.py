@@ -8,13 +8,14 @@ import subprocess
 import sys
 
 import common
-import imcomplexity as imc
 import numpy as np
 import sklearn_baseline
 from common import files, jpeg, loaded, scores, side_by_side, table, to_bytes, with_noise
-from imcomplexity import _native
 from PIL import Image
 from threadpoolctl import threadpool_limits
+
+import imcomplexity as imc
+from imcomplexity import _native
 
 METHODS = ("fast", "paper")
 

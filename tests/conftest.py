@@ -1,9 +1,10 @@
 import os
 from pathlib import Path
 
-import imcomplexity as imc
 import pytest
 from hypothesis import HealthCheck, settings
+
+import imcomplexity as imc
 from imcomplexity.cli import main
 
 settings.register_profile(

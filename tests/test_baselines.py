@@ -1,16 +1,17 @@
 import csv
 import io
 
-import imcomplexity as imc
 import numpy as np
 import peers
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from imcomplexity import filters
-from imcomplexity.images import files
 from PIL import Image
 from scipy import ndimage
+
+import imcomplexity as imc
+from imcomplexity import filters
+from imcomplexity.images import files
 
 
 @pytest.mark.parametrize("name", peers.SCIENTIFIC)

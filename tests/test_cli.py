@@ -10,10 +10,11 @@ import sys
 import time
 from pathlib import Path
 
-import imcomplexity as imc
 import pytest
-from imcomplexity.survey import measuring
 from PIL import Image
+
+import imcomplexity as imc
+from imcomplexity.survey import measuring
 
 posix_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's signals, limits or file names")
 COMMAND = [sys.executable, "-m", "imcomplexity"]

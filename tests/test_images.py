@@ -5,12 +5,13 @@ import struct
 import sys
 import zlib
 
-import imcomplexity as imc
 import numpy as np
 import pytest
 import tifffile
 from numpy.testing import assert_array_equal
 from PIL import Image
+
+import imcomplexity as imc
 
 
 def encode(image, kind="PNG", **settings):

@@ -6,13 +6,14 @@ import subprocess
 import sys
 from pathlib import Path
 
-import imcomplexity as imc
 import numpy as np
 import pytest
+from PIL import Image
+
+import imcomplexity as imc
 from imcomplexity.options import Options
 from imcomplexity.survey.measuring import Survey
 from imcomplexity.survey.report import Report
-from PIL import Image
 
 HOSTILE = "a\"><img src=x onerror=document.title='hit'>$^$.png"
 

@@ -4,7 +4,6 @@ import re
 import tarfile
 from pathlib import Path
 
-import imcomplexity as imc
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -12,6 +11,8 @@ import pytest
 from local_ray import local_ray
 from numpy.testing import assert_array_equal
 from PIL import Image
+
+import imcomplexity as imc
 
 RECIPES = (Path(__file__).parents[1] / "docs" / "recipes.md").read_text(encoding="utf-8")
 

@@ -1,13 +1,14 @@
 """Each step of the core against the oracle. The oracle sees repeated rows where the core sees weights."""
 
-import imcomplexity as imc
 import numpy as np
 import oracle
 import pytest
 from hypothesis import assume, example, given
 from hypothesis import strategies as st
-from imcomplexity import _native
 from numpy.testing import assert_allclose, assert_array_equal
+
+import imcomplexity as imc
+from imcomplexity import _native
 
 seeds = st.integers(0, 2**32)
 # Across the edges of a block of 16 points, and of a sum of 4,096.

@@ -19,6 +19,7 @@ __all__ = [
     "datasets",
     "iter_scores",
     "load",
+    "pairwise",
     "score",
     "score_batch",
     "score_many",
@@ -26,7 +27,7 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from . import baselines, datasets
+    from . import baselines, datasets, pairwise
     from .batches import iter_scores, score_batch, score_many, score_tiles
     from .images import load
     from .scoring import SCORE_VERSION, Analysis, Level, analyze, score

@@ -14,6 +14,15 @@ def looks_like_formula(text: str) -> bool:
     return re.match(r"[=+\-@\s]", text) is not None
 
 
+def guarded(text: str) -> str:
+    """With an apostrophe before what a spreadsheet might evaluate."""
+    return "'" + text if looks_like_formula(text) else text
+
+
+def unguarded(text: str) -> str:
+    return text[1:] if text[:1] == "'" and looks_like_formula(text[1:]) else text
+
+
 def csv_line(cells: Iterable[object]) -> str:
     """Unlike the csv module, this also quotes what spreadsheets in some locales split on."""
     texts = map(str, cells)

@@ -6,6 +6,7 @@ import importlib
 import os
 import sys
 from collections.abc import Sequence
+from types import ModuleType
 
 from .._native import VERSION
 from ..extras import MissingExtraError
@@ -15,6 +16,7 @@ COMMANDS = {
     "demo": "score generated images and say what the numbers mean",
     "score": "score files and folders",
     "explain": "show why an image got its score",
+    "votes": "fit a scale to pairwise votes, or propose the next pairs",
 }
 
 
@@ -31,22 +33,8 @@ def program() -> int:
 
 def main(words: Sequence[str]) -> int:
     """Returns 0, or 1 if some files failed, 2 if the command did, and 130 after Ctrl-C."""
-    words = list(words)
-    parser = argparse.ArgumentParser(prog="imcomplexity", description="Measure how complex images are.")
-    parser.add_argument("--version", action="version", version=f"imcomplexity {VERSION}")
-    commands = parser.add_subparsers(metavar="COMMAND", required=True)
-    for name, summary in COMMANDS.items():
-        subparser = commands.add_parser(name, help=summary, description=f"{summary.capitalize()}.")
-        # Only the command that runs is imported.
-        if words[:1] == [name]:
-            command = importlib.import_module(f".{name}", __name__)
-            command.describe(subparser)
-            parser, words = subparser, words[1:]
-            break
-    # Options may stand between paths, unless "--" has ended them.
-    plain = "--" in words or not parser.get_default("intermixed")
-    arguments = parser.parse_args(words) if plain else parser.parse_intermixed_args(words)
     try:
+        command, arguments = _parse(list(words))
         status: int = command.run(arguments)
         sys.stdout.flush()
     except KeyboardInterrupt:
@@ -63,3 +51,24 @@ def main(words: Sequence[str]) -> int:
         say(str(error) or "out of memory")
         return 2
     return status
+
+
+def _parse(words: list[str]) -> tuple[ModuleType, argparse.Namespace]:
+    """Only the command that runs is imported."""
+    if not words or words[0] not in COMMANDS:
+        listing = "".join(f"\n  {name:10}{summary}" for name, summary in COMMANDS.items())
+        parser = argparse.ArgumentParser(
+            "imcomplexity",
+            description=f"Measure how complex images are.\n\ncommands:{listing}",
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+        )
+        parser.add_argument("--version", action="version", version=f"imcomplexity {VERSION}")
+        parser.add_argument("command", choices=COMMANDS, metavar="COMMAND", help="add --help for its options")
+        parser.parse_args(words[:1] or ["--help"])
+    name, *words = words
+    command = importlib.import_module(f".{name}", __name__)
+    parser = argparse.ArgumentParser(f"imcomplexity {name}", description=f"{COMMANDS[name].capitalize()}.")
+    command.describe(parser)
+    # Options may stand between paths, unless "--" has ended them.
+    intermixed = parser.get_default("intermixed") and "--" not in words
+    return command, parser.parse_intermixed_args(words) if intermixed else parser.parse_args(words)

@@ -2,9 +2,11 @@
 
 import contextlib
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
+from .. import writing
+from ..outputs import write_whole
 from ..text import printable
 
 Item = TypeVar("Item")
@@ -13,6 +15,18 @@ Item = TypeVar("Item")
 def say(message: str) -> None:
     with above_progress():
         print(f"imcomplexity: {printable(message)}", file=sys.stderr)
+
+
+def write_table(rows: Sequence[writing.Row], columns: Sequence[str], output: str | None) -> None:
+    """To a file, or else to standard output."""
+    labels = [column for column in columns if rows and isinstance(rows[0][column], str)]
+    header, line = writing.formatter(writing.format_of(output), columns, labels)
+    content = (header + "".join(map(line, rows))).encode("utf-8", "surrogateescape")
+    if output:
+        write_whole(output, content)
+    else:
+        sys.stdout.buffer.write(content)
+        sys.stdout.flush()
 
 
 def progress(items: Iterable[Item], total: int, unit: str, quiet: bool = False) -> Iterator[Item]:

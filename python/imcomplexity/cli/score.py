@@ -9,12 +9,14 @@ import sys
 from collections.abc import Iterable, Iterator
 from typing import IO
 
+from .. import writing
 from ..checks import one_of
 from ..outputs import check_output, write_whole
-from ..survey import finding, running, writing
-from ..survey.measuring import Row, Survey
+from ..survey import finding, running
+from ..survey.measuring import Survey
 from ..survey.selecting import Selection
 from ..threads import thread_count
+from ..writing import Row
 from . import console, flags
 
 
@@ -65,9 +67,7 @@ def run(arguments: argparse.Namespace) -> int:
     )
     threads = thread_count(arguments.threads)
     output = None if arguments.output == "-" else arguments.output
-    layout = arguments.format or (
-        writing.format_of(output) if output else "table" if sys.stdout.isatty() else "csv"
-    )
+    layout = arguments.format or writing.format_of(output)
     if arguments.resume and not output:
         raise ValueError("--resume needs the results to go on with: name them with -o")
     if arguments.tile and layout.startswith("paths"):

@@ -1,1 +1,1 @@
-"""Scoring files into a table: finding them, measuring, selecting, writing, and resuming."""
+"""Scoring files into a table: finding them, measuring, selecting, resuming and reporting."""

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator
 from typing import IO, Any, NamedTuple
 
-from .measuring import Row
+from ..writing import Row
 
 FORMAT_VERSION = 1
 

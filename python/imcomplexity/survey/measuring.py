@@ -10,8 +10,8 @@ from ..checks import one_of, whole
 from ..options import Options
 from ..parallel import ordered_map
 from ..scoring import SCORE_VERSION, score_picture
+from ..writing import Row
 
-Row = dict[str, Any]
 BOX_COLUMNS = ("left", "top", "width", "height")
 
 

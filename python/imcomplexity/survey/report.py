@@ -12,7 +12,8 @@ from .. import images, pages
 from .._native import ImageError
 from ..images import Array, Box
 from ..parallel import ordered_map
-from .measuring import BOX_COLUMNS, Row, Survey
+from ..writing import Row
+from .measuring import BOX_COLUMNS, Survey
 
 _BANDS = 14
 _EXAMPLES = 8

@@ -7,7 +7,8 @@ from collections.abc import Generator, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from ..parallel import ordered_map
-from .measuring import Row, Survey
+from ..writing import Row
+from .measuring import Survey
 
 if TYPE_CHECKING:
     from .journal import Entry, Journal

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from ..checks import whole
-from .measuring import Row
+from ..writing import Row
 
 
 @dataclass(frozen=True)
