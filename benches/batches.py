@@ -38,10 +38,10 @@ def speedup(data):
         root = Path(temporary)
         Image.fromarray(mosaic(data)).save(root / "large.jpg", quality=90)
         sets = {
-            "photos": (files(data / "photos"), 1500, []),
-            "32×32 PNGs": (files(data / "cifar"), 2000, []),
-            "12-megapixel JPEGs": ([root / "large.jpg"], 150, []),
-            "the same, `draft=True`": ([root / "large.jpg"], 150, ["--draft"]),
+            "photos": (files(data / "photos"), 1000, []),
+            "32×32 PNGs": (files(data / "cifar"), 1500, []),
+            "12-megapixel JPEGs": ([root / "large.jpg"], 100, []),
+            "the same, `draft=True`": ([root / "large.jpg"], 100, ["--draft"]),
         }
         for number, (name, (originals, count, flags)) in enumerate(sets.items()):
             folder, draft = root / str(number), bool(flags)

@@ -84,6 +84,8 @@ def speed(data):
     for votes in pairwise.read_votes(data / "svg" / "votes.csv"), Crowd(2000, unequal=0.3).votes(100_000):
         count, (winners, losers) = len(votes.items), one_by_one(votes).tolist()
         listed, outcomes = list(zip(winners, losers, strict=True)), [evalica.Winner.X] * len(winners)
+        matrix = np.zeros((count, count))
+        np.add.at(matrix, (winners, losers), 1)
 
         def fit(votes, **settings):
             # A copy, so that no round gains from sums by pair that another has cached.
@@ -100,6 +102,10 @@ def speed(data):
             "choix `lsr_pairwise`, one step of that": (
                 lambda job: choix.lsr_pairwise(*job, alpha=0.01),
                 [(count, listed)],
+            ),
+            "choix `ilsr_pairwise_dense`, given the matrix": (
+                lambda wins: choix.ilsr_pairwise_dense(wins, alpha=0.01),
+                [matrix],
             ),
             "evalica `bradley_terry`": (
                 lambda job: evalica.bradley_terry(*job),
@@ -132,8 +138,8 @@ def million(data):
 
 
 def sampling(data):
-    items, rounds, repeats, rows = 100, 30, 16, []
-    for spread in 0.7, 1.3, 2.5:
+    items, rounds, repeats, rows = 100, 30, 32, []
+    for spread in 0.7, 1.1, 1.5, 2.5:
         curves = {}
         for rule in "random", "ambiguity", "information":
             curves[rule] = np.zeros(rounds)

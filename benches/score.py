@@ -44,11 +44,11 @@ def speed(data):
         "Pillow: decode and resize": (lambda path: Image.open(path).convert("RGB").resize((224, 224)), paths),
         "Pillow: decode": (lambda path: Image.open(path).load(), paths),
     }
-    # The baseline takes minutes, so it sees each photo once, between rounds of everything else.
+    # The baseline takes minutes, so it sees every third photo once, between rounds of everything else.
     rounds, baseline = 5, jobs.pop("scikit-learn baseline")[0]
     with threadpool_limits(1):
         results = [
-            side_by_side(jobs | {"scikit-learn baseline": (baseline, photos[i::rounds])}, 1)
+            side_by_side(jobs | {"scikit-learn baseline": (baseline, photos[3 * i :: 3 * rounds])}, 1)
             for i in range(rounds)
         ]
     seconds = {name: np.median([result[name] for result in results]) for name in jobs}

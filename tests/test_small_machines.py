@@ -15,6 +15,7 @@ def test_scoring_loads_no_optional_dependency():
 import sys
 before = set(sys.modules)
 import imcomplexity as imc
+from imcomplexity import *
 imc.score_many([imc.datasets.halves()]), imc.baselines.measure(imc.datasets.halves())
 print(*{name.split(".")[0] for name in set(sys.modules) - before} - sys.stdlib_module_names)
 """)
@@ -23,6 +24,14 @@ print(*{name.split(".")[0] for name in set(sys.modules) - before} - sys.stdlib_m
         "numpy",
         "PIL",
     }
+
+
+def test_a_command_without_its_extra_gives_one_line():
+    program = (
+        "import sys, imcomplexity.cli as cli; sys.modules['scipy'] = None; sys.exit(cli.main(['votes']))"
+    )
+    result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert result.stderr == 'imcomplexity: this needs scipy: pip install "imcomplexity[votes]"\n'
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's limits")

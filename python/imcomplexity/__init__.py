@@ -19,7 +19,6 @@ __all__ = [
     "datasets",
     "iter_scores",
     "load",
-    "pairwise",
     "score",
     "score_batch",
     "score_many",
@@ -27,7 +26,8 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from . import baselines, datasets, pairwise
+    from . import baselines, datasets
+    from . import pairwise as pairwise
     from .batches import iter_scores, score_batch, score_many, score_tiles
     from .images import load
     from .scoring import SCORE_VERSION, Analysis, Level, analyze, score
@@ -40,7 +40,8 @@ else:
     }
 
     def __getattr__(name):
-        if name not in __all__:
+        # It needs an extra, so `import *` and `help` must not reach it.
+        if name not in (*__all__, "pairwise"):
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         module = importlib.import_module(f".{_HOMES.get(name, name)}", __name__)
         globals()[name] = getattr(module, name) if name in _HOMES else module

@@ -111,7 +111,7 @@ def _cross_validate(model: Model, pairs: Pairs, free: list[str]) -> tuple[Model,
     fold_of = np.random.default_rng(0).permutation(len(pairs.first)) % _FOLDS
     used = min(_FOLDS, len(pairs.first), math.ceil(_FOLDS * _ENOUGH_PAIRS / len(pairs.first)))
     folds = [(pairs.where(fold_of != fold), pairs.where(fold_of == fold)) for fold in range(used)]
-    fits = [np.zeros((2, pairs.items))] * used
+    fits = [model.fit(train) for train, _ in folds]
     losses: dict[Model, float] = {}
 
     def loss(candidate: Model) -> float:

@@ -34,8 +34,9 @@ def chances(z: Array, link: Link) -> tuple[Array, Array, Array]:
     else:
         tail = special.expit(-LOGIT_SLOPE * distance)
         slope = LOGIT_SLOPE * tail * (1 - tail)
-    ahead, rest = z > 0, 1 - tail
-    return np.where(ahead, rest, tail), np.where(ahead, tail, rest), slope
+    # Arithmetic, as choosing by an unpredictable sign is slower.
+    gap = 1 - 2 * tail
+    return tail + gap * (z > 0), tail + gap * (z <= 0), slope
 
 
 def information(z: Array, link: Link) -> Array:
@@ -93,9 +94,9 @@ class Model(NamedTuple):
 
     def fit(self, pairs: Pairs, start: Array | None = None) -> Array:
         """The parameters at the maximum. The penalties keep them finite, connected or not."""
-        start = np.zeros((2, pairs.items)) if start is None else start
+        start = self._first_guess(pairs) if start is None else start
         # With each parameter in units of its rough standard error, L-BFGS needs few steps.
-        units = (2 * self._penalties + [[0.2], [0.05]] * pairs.votes_by_item()) ** -0.5
+        units = np.sqrt(self.variances(start, pairs, exact=False))
 
         def scaled(x: Array) -> tuple[float, Array]:
             value, gradient = self.objective(x.reshape(2, -1) * units, pairs)
@@ -139,6 +140,12 @@ class Model(NamedTuple):
         for half in slice(count), slice(count, None):
             fisher[half, half] += 1e3 * fisher.diagonal().max() / count
         return np.asarray(linalg.inv(fisher).diagonal().reshape(2, -1))
+
+    def _first_guess(self, pairs: Pairs) -> Array:
+        """From each item's share of wins."""
+        prior = 1 + 4 * self.mu_penalty
+        shares = (pairs.by_item(pairs.wins, pairs.losses) + prior) / (pairs.votes_by_item() + 2 * prior)
+        return np.array([1.8 * special.ndtri(shares), np.zeros(pairs.items)])
 
     @property
     def _penalties(self) -> Array:

@@ -105,16 +105,14 @@ def _informative(
     mu, sigma = parameters[0], model.sigma(parameters[1])
     variance = model.variances(parameters, pairs, exact=False)[0]
     order = np.lexsort((random.random(pairs.items), mu))
-    ranked, rank = mu[order], np.argsort(order)
-    # An error in μ costs more places where items crowd.
-    window = np.sqrt(variance.mean()) + 0.3 * mu.std()
-    crowding = np.searchsorted(ranked, mu + window) - np.searchsorted(ranked, mu - window)
+    rank = np.argsort(order)
     reach = max(pairs.items // 5, min(pairs.items - 1, 3))
     chosen: Chosen = []
     while len(chosen) < count:
         # A few at a time, between which the variances are brought up to date.
         batch = min(count - len(chosen), max(pairs.items // 20, 1))
-        worth = crowding * variance**1.5
+        # A vote shrinks a standard error, and with it the errors of rank, in proportion to this.
+        worth = variance**1.5
         a = np.argpartition(-worth * random.uniform(1, 1.05, pairs.items), batch - 1)[:batch, None]
         # Partners from a wide band of ranks tie the whole scale together; the nearest alone would not.
         low, high = np.maximum(rank[a] - reach, 0), np.minimum(rank[a] + reach, pairs.items - 1)

@@ -39,7 +39,8 @@ pub fn structure(labels: &Grid<u8>) -> Structure {
             }
             let pairs = count_pairs(labels, down * distance, right * distance as isize);
             let overall = dependence(&pairs);
-            let single = (0..MAX_CLUSTERS).map(|label| ramp(dependence(&against_rest(&pairs, label)), ONE_LABEL_BAND));
+            let single =
+                (0..MAX_CLUSTERS).map(|label| ramp(dependence(&against_rest(&pairs, label)), ONE_LABEL_BAND));
             strongest = single.fold(strongest.max(ramp(overall, band)), f64::max);
             far_reaching |= distance == FAR && overall >= FAR_REACHING;
         }
