@@ -113,8 +113,8 @@ def on_ray(data):
         paths = linked(Path(temporary, "in"), files(data / "photos"), 3000)
 
         def through_ray(folder):
-            images = ray.data.read_binary_files(folder, include_paths=True)
-            images.map_batches(imc.score_batch, batch_size=64).drop_columns(["bytes"]).write_parquet(
+            images = ray.data.read_binary_files(folder, include_paths=True, override_num_blocks=8)
+            images.map_batches(imc.score_batch, batch_size=None).drop_columns(["bytes"]).write_parquet(
                 f"{temporary}/out"
             )
 

@@ -87,7 +87,8 @@ def kinds(data):
 
 # In a new process, whose peak memory Linux lets us reset once the image is there.
 _SCALING = """
-import re, sys, time, numpy as np, imcomplexity as imc
+import re, sys, time, numpy as np
+from imcomplexity import score
 def kilobytes(name):
     return int(re.search(name + r":\\s+(\\d+)", open("/proc/self/status").read())[1])
 side = int(sys.argv[1])
@@ -96,7 +97,7 @@ open("/proc/self/clear_refs", "w").write("5")
 before, times = kilobytes("VmRSS"), []
 for _ in range(max(3, 2_000_000 // side**2)):
     start = time.perf_counter()
-    imc.score(image, size=None, threads=1)
+    score(image, size=None, threads=1)
     times.append(time.perf_counter() - start)
 print(np.median(times), (kilobytes("VmHWM") - before) * 1024)
 """
