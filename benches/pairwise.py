@@ -141,7 +141,7 @@ def sampling(data):
     items, rounds, repeats, rows = 100, 30, 32, []
     for spread in 0.7, 1.1, 1.5, 2.5:
         curves = {}
-        for rule in "random", "ambiguity", "information":
+        for rule in "random", "ambiguity":
             curves[rule] = np.zeros(rounds)
             for seed in range(repeats):
                 crowd = Crowd(items, seed, spread, unequal=0.3)
@@ -154,7 +154,7 @@ def sampling(data):
             for c in curves.values()
         ]
         rows.append((spread, goal, *("never" if np.isnan(n) else f"{1 - n / rounds:.0%}" for n in needed)))
-    header = ["Deviation of μ", "Kendall τ of random pairs", "Saved by `ambiguity`", "Saved by `information`"]
+    header = ["Deviation of μ", "Kendall τ of random pairs", "Votes saved"]
     table(
         f"Votes saved in reaching the accuracy of {items * rounds} random votes on {items} items",
         header,

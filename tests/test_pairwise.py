@@ -171,7 +171,7 @@ def test_split_half(study):
     assert np.isnan(pairwise.split_half(pairwise.from_arrays([0], [1])))
 
 
-@pytest.mark.parametrize("rule", ["information", "ambiguity", "random"])
+@pytest.mark.parametrize("rule", ["ambiguity", "random"])
 @pytest.mark.parametrize("items", [2, 3, 30])
 def test_next_pairs_connect_first(rule, items):
     for votes in None, pairwise.from_arrays([0], [1]):
@@ -195,7 +195,7 @@ def test_chosen_pairs_beat_random_ones():
         *_, votes = crowd.study(rule, 10, 80)
         return stats.kendalltau(pairwise.fit(votes, model="thurstone", mu_penalty=0.1).mu, crowd.mu)[0]
 
-    assert np.mean([accuracy("information", seed) - accuracy("random", seed) for seed in range(8)]) > 0.01
+    assert np.mean([accuracy("ambiguity", seed) - accuracy("random", seed) for seed in range(8)]) > 0.01
 
 
 def test_votes_fit_command(cli, workspace, study):

@@ -36,7 +36,7 @@ def describe(parser: argparse.ArgumentParser) -> None:
         "--items", metavar="SOURCE", help="a folder of images, or a file with a name on each line"
     )
     propose.add_argument("-n", "--count", type=int, default=100, help="pairs for each group (default: 100)")
-    propose.add_argument("--rule", choices=RULES, default="information")
+    propose.add_argument("--rule", choices=RULES, default="ambiguity")
     propose.add_argument("--seed", type=int)
     for action in fit, propose:
         action.add_argument("-o", "--output", metavar="FILE", help="write to a .csv or .jsonl file")
