@@ -75,9 +75,10 @@ def run(arguments: argparse.Namespace) -> int:
     paths = _paths(arguments.paths)
     report, failures = None, []
     if arguments.report:
+        from ..survey.journal import path_beside
         from ..survey.report import Report
 
-        others = [output, f"{output}.journal"] if output else []
+        others = [output, path_beside(output)] if output else []
         check_output(arguments.report, arguments.overwrite or arguments.resume, *others, *paths)
         report = Report(survey, arguments.by)
 

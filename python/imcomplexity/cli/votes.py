@@ -103,20 +103,20 @@ def _fit(arguments: argparse.Namespace) -> None:
     )
     if left_out := len(votes) - sum(len(scale.votes) for scale in scales.values()):
         say(f"dropped {left_out} votes: outside the largest connected set of items")
+    cycles = {group: pairwise.cycles(scale.votes) for group, scale in scales.items()}
     rows = [
         {"group": group} | row
         for group, scale in scales.items()
-        for row in summary.rows(scale, arguments.coverage)
+        for row in summary.rows(scale, cycles[group], arguments.coverage)
     ]
     console.write_table(
         rows, [*(["group"] if votes.group is not None else []), *summary.COLUMNS], arguments.output
     )
     for group, scale in scales.items():
-        found = pairwise.cycles(scale.votes)
         facts = [
             f"{len(scale.items):,} items, {len(scale.votes):,} votes, {scale.model.link} link",
             f"split-half correlation {pairwise.split_half(scale.votes):.2f}",
-            f"{found.cyclic:,} of {found.triangles:,} triples are cycles",
+            f"{cycles[group].cyclic:,} of {cycles[group].triangles:,} triples are cycles",
         ]
         say(f"{group}: " * (group != "") + "; ".join(facts))
     if arguments.raters:

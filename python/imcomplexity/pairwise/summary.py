@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..text import printable
-from .quality import cycles, disagreement
+from .quality import Cycles, disagreement
 from .scale import Scale
 from .votes import Name
 
@@ -32,7 +32,7 @@ _LABELLED_ITEMS = 40
 _MAX_PANELS = 36
 
 
-def rows(scale: Scale, coverage: float) -> Iterator[dict[str, Any]]:
+def rows(scale: Scale, cycles: Cycles, coverage: float) -> Iterator[dict[str, Any]]:
     """A row for each item, highest first."""
     votes, disagreements = scale.votes, np.array(list(disagreement(scale.votes).values()))
     columns = [
@@ -45,7 +45,7 @@ def rows(scale: Scale, coverage: float) -> Iterator[dict[str, Any]]:
         disagreements.round(6).tolist(),
         # With equal σ, the disagreement decides.
         (np.argsort(np.lexsort((-disagreements, -scale.sigma))) + 1).tolist(),
-        list(cycles(votes).by_item.values()),
+        list(cycles.by_item.values()),
     ]
     for index in np.argsort(-scale.mu.round(6), kind="stable"):
         yield {name: column[index] for name, column in zip(COLUMNS, columns, strict=True)}

@@ -22,6 +22,10 @@ class Entry(NamedTuple):
     rows: list[Row]
 
 
+def path_beside(output: str) -> str:
+    return output + ".journal"
+
+
 def stamp_of(path: str) -> list[int] | None:
     try:
         status = os.stat(path)
@@ -93,7 +97,7 @@ class Journal:
 @contextlib.contextmanager
 def opened(output: str, settings: dict[str, Any], resume: bool, overwrite: bool) -> Iterator[Journal]:
     """The journal beside `output`, once it is clear that writing `output` loses nothing unasked."""
-    path = output + ".journal"
+    path = path_beside(output)
     if os.path.lexists(output) and not overwrite:
         if not resume:
             raise ValueError(f"{output} exists: add --resume to go on with it, or --overwrite to replace it")
