@@ -1,5 +1,5 @@
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
+from typing import TypeAlias, final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -7,7 +7,12 @@ from numpy.typing import NDArray
 from .options import Options
 
 __all__ = [
+    "DIMENSIONS",
+    "LENGTH",
+    "ORIENTATIONS_CELL",
+    "STATISTICS_CELL",
     "VERSION",
+    "Composer",
     "ImageError",
     "analyze",
     "cells",
@@ -18,8 +23,11 @@ __all__ = [
     "kmeans",
     "local_entropy",
     "min_side",
+    "orientations",
     "project",
     "signatures",
+    "sobel",
+    "statistics",
     "structure",
     "usable_cores",
 ]
@@ -30,6 +38,10 @@ _Rows: TypeAlias = Sequence[Sequence[float]]
 _Components: TypeAlias = Sequence[tuple[float, Sequence[float], Sequence[float]]]
 
 VERSION: str
+STATISTICS_CELL: int
+ORIENTATIONS_CELL: int
+DIMENSIONS: int
+LENGTH: float
 
 class ImageError(ValueError):
     scores: NDArray[np.float64]  # set by score_many
@@ -46,6 +58,19 @@ def analyze(
     check: Callable[[], None] | None,
 ) -> tuple[float, list[_Level], bool]: ...
 def local_entropy(greys: NDArray[np.uint8], radius: int) -> NDArray[np.float32]: ...
+def sobel(greys: NDArray[np.uint8]) -> NDArray[np.float32]: ...
+def statistics(pixels: NDArray[np.uint8]) -> NDArray[np.float32]: ...
+def orientations(pixels: NDArray[np.uint8]) -> NDArray[np.float32]: ...
+
+@final
+class Composer:
+    def __new__(cls, images: Sequence[Sequence[NDArray[np.int8]]], seed: int, threads: int) -> Composer: ...
+    def words(self) -> list[list[int]]: ...
+    def regions(
+        self, source: int, target: int, samples: int, attempt: int
+    ) -> list[tuple[float, list[tuple[int, int]]]]: ...
+    def round(self, partners: int, steered: int, samples: int, threads: int) -> int: ...
+    def neighbours(self, count: int) -> list[list[tuple[int, float]]]: ...
 
 # The steps of the score, for tests.
 def signatures(labels: NDArray[np.uint8], size: int) -> tuple[NDArray[np.uint32], _Rows, float]: ...

@@ -27,15 +27,6 @@ def local_mean(planes: Array, kernel: Array) -> Array:
     return np.asarray(correlate(planes, kernel, kernel, "constant") / inside)
 
 
-def sobel(greys: Array) -> Array:
-    """The magnitude of the Sobel gradient of 8-bit values, from 0 to about 1,140."""
-    padded = np.pad(greys, 1, "edge").astype(np.float32)
-    across, down = padded[:, 2:] - padded[:, :-2], padded[2:] - padded[:-2]
-    across = across[:-2] + 2 * across[1:-1] + across[2:]
-    down = down[:, :-2] + 2 * down[:, 1:-1] + down[:, 2:]
-    return np.asarray(np.sqrt(across * across + down * down))
-
-
 def _down_columns(planes: Array, kernel: Array, edge: Edge) -> Array:
     """As products of strips with a banded matrix, which beats shifting and adding."""
     radius, height = len(kernel) // 2, planes.shape[-2]

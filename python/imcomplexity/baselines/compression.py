@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PIL import Image
 
-from .._native import ImageError
-from ..filters import sobel
+from .._native import ImageError, sobel
 from ..images import Array, LoadKeywords, Source, load, load_grey
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..filters import sobel
+from .._native import sobel
 from ..images import LoadKeywords, Source, load, load_grey
 
 if TYPE_CHECKING:

@@ -1,9 +1,9 @@
 //! The hot loops of the measures that are written in Python.
 
-use numpy::PyReadonlyArray2;
+use numpy::{PyReadonlyArray2, PyReadonlyArray3};
 use pyo3::prelude::*;
 
-use crate::arrays::{Matrix, to_array, to_grid};
+use crate::arrays::{Matrix, to_array, to_grid, to_image};
 use crate::calls::run;
 
 #[pyfunction]
@@ -17,4 +17,16 @@ pub fn local_entropy<'py>(
         imcomplexity_core::local_entropy::local_entropy(runtime, &greys, radius.into())
     })?;
     Ok(to_array(py, bits))
+}
+
+#[pyfunction]
+pub fn sobel<'py>(py: Python<'py>, greys: PyReadonlyArray2<u8>) -> PyResult<Matrix<'py, f32>> {
+    let greys = to_grid(&greys);
+    Ok(to_array(py, run(py, 1, |runtime| Ok(imcomplexity_core::planes::sobel(runtime, &greys)))?))
+}
+
+#[pyfunction]
+pub fn statistics<'py>(py: Python<'py>, pixels: PyReadonlyArray3<u8>) -> PyResult<Matrix<'py, f32>> {
+    let image = to_image(&pixels)?;
+    Ok(to_array(py, run(py, 1, |runtime| imcomplexity_core::statistics::statistics(runtime, image))?))
 }

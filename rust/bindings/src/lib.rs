@@ -2,6 +2,7 @@
 
 mod arrays;
 mod calls;
+mod composition;
 mod filters;
 mod scoring;
 mod steps;
@@ -11,7 +12,9 @@ mod _native {
     #[pymodule_export]
     use crate::calls::{ImageError, instruction_sets, usable_cores};
     #[pymodule_export]
-    use crate::filters::local_entropy;
+    use crate::composition::{Composer, orientations};
+    #[pymodule_export]
+    use crate::filters::{local_entropy, sobel, statistics};
     #[pymodule_export]
     use crate::scoring::{analyze, is_noise, min_side};
     #[pymodule_export]
@@ -19,4 +22,12 @@ mod _native {
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
+    #[pymodule_export]
+    const STATISTICS_CELL: usize = imcomplexity_core::statistics::CELL;
+    #[pymodule_export]
+    const ORIENTATIONS_CELL: usize = imcomplexity_core::composition::CELL;
+    #[pymodule_export]
+    const DIMENSIONS: usize = imcomplexity_core::composition::DIMENSIONS;
+    #[pymodule_export]
+    const LENGTH: f32 = imcomplexity_core::composition::LENGTH;
 }

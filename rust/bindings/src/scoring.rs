@@ -1,10 +1,10 @@
 //! The score and its analysis.
 
-use imcomplexity_core::{self as core, EntropyOf, Image, Method};
-use numpy::{PyReadonlyArray3, PyUntypedArrayMethods};
+use imcomplexity_core::{self as core, EntropyOf, Method};
+use numpy::PyReadonlyArray3;
 use pyo3::prelude::*;
 
-use crate::arrays::{Matrix, to_array};
+use crate::arrays::{Matrix, to_array, to_image};
 use crate::calls::{run_until, to_exception};
 
 /// The attributes of `imcomplexity.options.Options`.
@@ -48,7 +48,7 @@ pub fn min_side(options: Options) -> PyResult<usize> {
 
 #[pyfunction]
 pub fn is_noise(py: Python<'_>, pixels: PyReadonlyArray3<u8>, check: Option<Py<PyAny>>) -> PyResult<bool> {
-    let image = image(&pixels)?;
+    let image = to_image(&pixels)?;
     run_until(py, 1, check, |runtime| core::is_noise(image, runtime))
 }
 
@@ -65,7 +65,7 @@ pub fn analyze<'py>(
     with_maps: bool,
     check: Option<Py<PyAny>>,
 ) -> PyResult<(f64, Vec<Level<'py>>, bool)> {
-    let image = image(&pixels)?;
+    let image = to_image(&pixels)?;
     let analysis =
         run_until(py, threads, check, |runtime| core::analyze(image, &options.into(), runtime, with_maps))?;
     let levels = analysis.levels.into_iter().map(|level| {
@@ -75,9 +75,4 @@ pub fn analyze<'py>(
         (level.entropy, level.weight, level.clusters, level.description_lengths, maps)
     });
     Ok((analysis.score, levels.collect(), analysis.fine_grained))
-}
-
-/// `pixels` must be in C order.
-fn image<'a>(pixels: &'a PyReadonlyArray3<u8>) -> PyResult<Image<'a>> {
-    Image::new(pixels.as_slice()?, pixels.shape()[0], pixels.shape()[1]).map_err(to_exception)
 }

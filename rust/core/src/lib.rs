@@ -25,6 +25,7 @@
 pub mod cells;
 mod clustering;
 mod colours;
+pub mod composition;
 mod error;
 mod hierarchy;
 mod image;
@@ -36,10 +37,12 @@ pub mod mixture;
 pub mod noise;
 mod options;
 pub mod pca;
+pub mod planes;
 pub mod points;
 mod pose;
 mod runtime;
 pub mod signatures;
+pub mod statistics;
 pub mod tally;
 
 pub use error::{Error, Result};

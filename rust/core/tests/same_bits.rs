@@ -1,5 +1,7 @@
 //! Every processor gives the same bits. This also runs under emulation, on NEON and without AVX.
 
+use imcomplexity_core::composition::orientations;
+use imcomplexity_core::statistics::statistics;
 use imcomplexity_core::{Error, Image, Method, Options, Runtime, analyze, instruction_sets, score};
 use oorandom::Rand32;
 
@@ -26,6 +28,15 @@ fn images() -> Vec<(Vec<u8>, usize, usize)> {
     paints.map(draw).into()
 }
 
+fn mixed(sum: u64, bits: u64) -> u64 {
+    (sum.rotate_left(7) ^ bits).wrapping_mul(0x0100_0000_01B3)
+}
+
+/// An emulated run names the one that it is there for.
+fn forced_or_all() -> Vec<&'static str> {
+    std::env::var("IMCOMPLEXITY_SIMD").map_or(instruction_sets(), |name| vec![name.leak()])
+}
+
 fn checksum(method: Method, count: usize, runtime: &Runtime) -> u64 {
     let options = Options { method, ..Options::default() };
     let mut sum = 0_u64;
@@ -34,7 +45,7 @@ fn checksum(method: Method, count: usize, runtime: &Runtime) -> u64 {
             analyze(Image::new(bytes, *height, *width).unwrap(), &options, runtime, false).unwrap();
         let lengths = analysis.levels.iter().flat_map(|level| &level.description_lengths);
         for value in lengths.chain([&analysis.score]) {
-            sum = (sum.rotate_left(7) ^ value.to_bits()).wrapping_mul(0x0100_0000_01B3);
+            sum = mixed(sum, value.to_bits());
         }
     }
     sum
@@ -43,9 +54,7 @@ fn checksum(method: Method, count: usize, runtime: &Runtime) -> u64 {
 /// If a change to the method moves the first checksum, raise `SCORE_VERSION` and say so in the changelog.
 #[test]
 fn every_instruction_set_and_thread_count_gives_the_recorded_bits() {
-    // An emulated run names the one that it is there for.
-    let names = std::env::var("IMCOMPLEXITY_SIMD").map_or(instruction_sets(), |name| vec![name.leak()]);
-    for (name, threads) in names.into_iter().zip([3, 1, 2, 1, 1]) {
+    for (name, threads) in forced_or_all().into_iter().zip([3, 1, 2, 1, 1]) {
         let runtime = Runtime::new(threads).with_instruction_set(name).unwrap();
         let sums = [checksum(Method::Fast, 5, &runtime), checksum(PAPER, 4, &runtime)];
         assert_eq!(sums, [0xE9DA64728FD98A57, 0x0EE726E28AED77ED], "on {name}");
@@ -61,4 +70,17 @@ fn bad_input_is_an_error() {
     assert!(matches!(score(image, &Options::default(), &runtime), Err(Error::Image(_))));
     let options = Options { patch_sizes: vec![0], ..Options::default() };
     assert!(matches!(score(image, &options, &runtime), Err(Error::Option(_))));
+}
+
+/// Stored models weigh these statistics, so they must never change.
+#[test]
+fn every_instruction_set_gives_the_recorded_features() {
+    let (bytes, height, width) = &images()[2];
+    let image = Image::new(bytes, *height, *width).unwrap();
+    for name in forced_or_all() {
+        let runtime = Runtime::new(1).with_instruction_set(name).unwrap();
+        let sums = [statistics(&runtime, image).unwrap(), orientations(&runtime, image)]
+            .map(|features| features.values.iter().fold(0, |sum, value| mixed(sum, value.to_bits().into())));
+        assert_eq!(sums, [0x3DE17391B09B5D0D, 0xE1AAC1A0E4DD2B22], "on {name}");
+    }
 }
