@@ -1,12 +1,12 @@
 """How complex is an image? `score` measures its meaningful structure in bits, and gives noise 0."""
 
-import importlib
 from typing import TYPE_CHECKING
 
 # It notes which process imported us, so it cannot wait.
 from . import threads  # noqa: F401
 from ._native import VERSION as __version__
 from ._native import ImageError
+from .extras import lazy
 
 __all__ = [
     "SCORE_VERSION",
@@ -15,10 +15,12 @@ __all__ = [
     "Level",
     "__version__",
     "analyze",
+    "backbones",
     "baselines",
     "datasets",
     "iter_scores",
     "load",
+    "perceived",
     "score",
     "score_batch",
     "score_many",
@@ -26,26 +28,25 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from . import baselines, datasets
+    from . import backbones, baselines, datasets, perceived
+    from . import composition as composition
     from . import pairwise as pairwise
     from .batches import iter_scores, score_batch, score_many, score_tiles
     from .images import load
     from .scoring import SCORE_VERSION, Analysis, Level, analyze, score
 else:
     # Each name is imported on first use, so that packages which depend on this one start fast.
-    _HOMES = {
-        **dict.fromkeys(["iter_scores", "score_batch", "score_many", "score_tiles"], "batches"),
-        **dict.fromkeys(["SCORE_VERSION", "Analysis", "Level", "analyze", "score"], "scoring"),
-        "load": "images",
-    }
-
-    def __getattr__(name):
-        # It needs an extra, so `import *` and `help` must not reach it.
-        if name not in (*__all__, "pairwise"):
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        module = importlib.import_module(f".{_HOMES.get(name, name)}", __name__)
-        globals()[name] = getattr(module, name) if name in _HOMES else module
-        return globals()[name]
+    __getattr__ = lazy(
+        globals(),
+        {
+            **dict.fromkeys(["iter_scores", "score_batch", "score_many", "score_tiles"], "batches"),
+            **dict.fromkeys(["SCORE_VERSION", "Analysis", "Level", "analyze", "score"], "scoring"),
+            **{name: name for name in ["backbones", "baselines", "datasets", "perceived"]},
+            # These need an extra, so they stay out of `__all__`, which `import *` and `help` would reach.
+            **{name: name for name in ["composition", "pairwise"]},
+            "load": "images",
+        },
+    )
 
     def __dir__():
         return __all__

@@ -1,10 +1,11 @@
-"""The generated images of Mahon and Lukasiewicz, as uint8 arrays of shape (size, size, 3)."""
+"""Generated images, mostly those of Mahon and Lukasiewicz, as uint8 arrays of shape (size, size, 3)."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
 import numpy as np
+from PIL import Image, ImageDraw
 
 from .checks import whole
 from .images import MAX_SIDE, SIDE
@@ -29,6 +30,18 @@ def halves(seed: int = 0, size: int = SIDE) -> Pixels:
 def noise(seed: int = 0, size: int = SIDE) -> Pixels:
     """White noise, uniform and independent in each channel."""
     return _generator(seed, size).integers(0, 256, (size, size, 3), dtype=np.uint8)
+
+
+def shapes(count: int, seed: int = 0, size: int = SIDE) -> Pixels:
+    """`count` boxes and discs, of random colours and at random places, on a plain ground."""
+    random = _generator(seed, size)
+    image = Image.new("RGB", (size, size), tuple(random.integers(0, 256, 3)))
+    draw = ImageDraw.Draw(image)
+    for _ in range(whole("count", count, 0, 100_000)):
+        corner = random.uniform(0, 0.85 * size, 2)
+        box = [*corner, *(corner + random.uniform(size / 16, size / 4, 2))]
+        (draw.ellipse if random.random() < 0.5 else draw.rectangle)(box, tuple(random.integers(0, 256, 3)))
+    return np.array(image)
 
 
 def fractal(dimension: float, seed: int = 0, size: int = SIDE) -> Pixels:

@@ -1,6 +1,7 @@
 """Writing a whole file without losing what was there."""
 
 import os
+from collections.abc import Iterable
 
 
 def check_output(path: str, overwrite: bool, *inputs: str) -> None:
@@ -11,6 +12,14 @@ def check_output(path: str, overwrite: bool, *inputs: str) -> None:
         raise ValueError(f"cannot write {path}: it is a folder, or its folder does not exist")
     if os.path.isfile(path) and not overwrite:
         raise ValueError(f"{path} exists: add --overwrite to replace it")
+
+
+def check_outputs(paths: Iterable[str | None], overwrite: bool, inputs: Iterable[str | None]) -> None:
+    """`check_output` for each path that is given. No two may be the same."""
+    taken = [path for path in inputs if path]
+    for path in filter(None, paths):
+        check_output(path, overwrite, *taken)
+        taken.append(path)
 
 
 def _same(path: str, other: str) -> bool:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from .checks import one_of
 from .extras import require
 from .outputs import write_whole
 
@@ -35,7 +36,14 @@ def to_bytes(figure: Figure, kind: str = "png") -> bytes:
 
 def save(figure: Figure, path: str) -> None:
     """In the format that the file's extension names."""
-    write_whole(path, to_bytes(figure, os.path.splitext(path)[1][1:].lower() or "png"))
+    write_whole(path, to_bytes(figure, check_format(path)))
+
+
+def check_format(path: str) -> str:
+    """The format of a picture's file. Long jobs ask first, so that they do not fail at the end."""
+    kind = os.path.splitext(path)[1][1:].lower() or "png"
+    one_of("a picture's extension", kind, new_figure(1, 1).canvas.get_supported_filetypes())
+    return kind
 
 
 def explain(analysis: Analysis, title: str = "") -> Figure:

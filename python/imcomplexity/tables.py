@@ -40,13 +40,13 @@ class Column(NamedTuple):
         return converted
 
     def numbers(
-        self, blank: float | None = None, counts: bool = False
+        self, blank: float | None = None, counts: bool = False, signed: bool = False
     ) -> np.ndarray[Any, np.dtype[np.float64]]:
-        """Finite numbers from 0 up, with a decimal point or comma. A `blank` cell may be allowed."""
+        """Finite numbers, from 0 up unless `signed`, with a decimal point or comma, or perhaps `blank`."""
         texts = {cell for cell in self.cells if isinstance(cell, str)}
         for mark in ".,":
             marked = {text for text in texts if mark in text}
-            thousands = all(re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text) for text in marked)
+            thousands = all(re.fullmatch(r"-?[1-9]\d{0,2}[.,]\d{3}", text) for text in marked)
             if marked and thousands and (counts or mark == "," or self.separator == ";"):
                 row = next(row for row, cell in enumerate(self.cells) if cell in marked)
                 self.fail(
@@ -62,9 +62,9 @@ class Column(NamedTuple):
                 value = float(cell.replace(",", ".") if isinstance(cell, str) else cell)
             except (TypeError, ValueError):
                 return None
-            return value if 0 <= value < 1e15 else None
+            return value if abs(value) < 1e15 and (signed or value >= 0) else None
 
-        return np.array(self.convert(number, "not a number from 0 up"), np.float64)
+        return np.array(self.convert(number, "not a number" + " from 0 up" * (not signed)), np.float64)
 
 
 def _is_missing(cell: Any) -> bool:

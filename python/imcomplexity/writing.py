@@ -43,7 +43,7 @@ def formatter(
 
         def line(row: Row) -> str:
             cells = [_rounded(row.get(column, "-")).rjust(width) for column, width in widths.items()]
-            return "  ".join([*cells, *(printable(str(row[label])) for label in labels)]) + "\n"
+            return "  ".join([*cells, *(printable(str(row.get(label, "-"))) for label in labels)]) + "\n"
 
         return line({column: column for column in columns}), line
     end = "\0" if name == "paths0" else "\n"

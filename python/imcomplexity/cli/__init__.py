@@ -16,7 +16,10 @@ COMMANDS = {
     "demo": "score generated images and say what the numbers mean",
     "score": "score files and folders",
     "explain": "show why an image got its score",
-    "votes": "fit a scale to pairwise votes, or propose the next pairs",
+    "votes": "collect pairwise votes, fit a scale to them, or propose the next pairs",
+    "train": "train a model of perceived complexity on scores or votes",
+    "evaluate": "test such a model on images that it has not seen",
+    "cluster": "group images by the parts that they share",
 }
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from .. import writing
+from .._native import ImageError
 from ..outputs import write_whole
 from ..text import printable
 
@@ -19,7 +20,11 @@ def say(message: str) -> None:
 
 def write_table(rows: Sequence[writing.Row], columns: Sequence[str], output: str | None) -> None:
     """To a file, or else to standard output."""
-    labels = [column for column in columns if rows and isinstance(rows[0][column], str)]
+    labels = [
+        column
+        for column in columns
+        if column != "error" and any(isinstance(row.get(column), str) for row in rows)
+    ]
     header, line = writing.formatter(writing.format_of(output), columns, labels)
     content = (header + "".join(map(line, rows))).encode("utf-8", "surrogateescape")
     if output:
@@ -36,6 +41,26 @@ def progress(items: Iterable[Item], total: int, unit: str, quiet: bool = False) 
     from tqdm import tqdm
 
     return iter(tqdm(items, total=total, unit=unit, leave=False))
+
+
+class Watcher:
+    """Shows the progress through images' outcomes, and reports those that are errors."""
+
+    def __init__(self) -> None:
+        self.errors: dict[int, str] = {}
+        """By the image's index."""
+
+    @property
+    def status(self) -> int:
+        """For the command to return."""
+        return 1 if self.errors else 0
+
+    def __call__(self, outcomes: Iterable[Item], total: int) -> Iterator[Item]:
+        for index, outcome in enumerate(progress(outcomes, total, "it")):
+            if isinstance(outcome, ImageError):
+                say(str(outcome))
+                self.errors[index] = str(outcome)
+            yield outcome
 
 
 def above_progress() -> contextlib.AbstractContextManager[object]:

@@ -2,11 +2,35 @@
 
 import argparse
 import dataclasses
+import itertools
 import re
+import sys
 from collections.abc import Callable
 from typing import Any
 
 from ..options import Options
+from ..survey import finding
+
+
+def add_paths(parser: argparse.ArgumentParser) -> None:
+    parser.set_defaults(intermixed=True, program=parser.prog)
+    parser.add_argument(
+        "paths", nargs="*", metavar="PATH", help="a file, a folder, or - for a list on standard input"
+    )
+
+
+def paths(arguments: argparse.Namespace) -> list[str]:
+    """The images that `add_paths` was given."""
+    names = arguments.paths
+    if not names and sys.stdin.isatty():
+        raise ValueError(f"name an image or a folder, as in: {arguments.program} photos/")
+    listed = (
+        finding.parse_list(sys.stdin.buffer.read()) if name == "-" else [name] for name in names or ["-"]
+    )
+    paths = finding.find(itertools.chain.from_iterable(listed))
+    if not paths:
+        raise ValueError(f"found no images in {', '.join(names) or 'the list on standard input'}")
+    return paths
 
 
 def add_score_flags(parser: argparse.ArgumentParser) -> None:
@@ -36,7 +60,36 @@ def add_score_flags(parser: argparse.ArgumentParser) -> None:
     scoring.add_argument(
         "--subsample", type=float, metavar="SHARE", help="for --method paper: of the windows"
     )
-    scoring.add_argument("--threads", type=int, metavar="N", default=None, help="default: the usable cores")
+    add_threads_flag(parser)
+
+
+def add_threads_flag(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--threads", type=int, metavar="N", help="default: the usable cores")
+
+
+def add_model_flags(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("perceived complexity")
+    group.add_argument("--model", help="builtin (the default), deep, or a file that train wrote")
+    group.add_argument("--coverage", type=float, default=0.9, help="of the intervals (default: 0.9)")
+
+
+def add_output_flags(parser: argparse.ArgumentParser, help: str, required: bool = False) -> None:
+    parser.add_argument("-o", "--output", metavar="FILE", required=required, help=help)
+    parser.add_argument("--overwrite", action="store_true", help="replace existing output files")
+
+
+def add_dataset_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", metavar="FOLDER", help="images, with scores.csv, votes.csv or both")
+    parser.add_argument(
+        "--scores", metavar="TABLE", help="with the columns image, score and perhaps category"
+    )
+    parser.add_argument("--votes", metavar="TABLE", help="as votes fit reads them")
+    parser.add_argument("--encoding", default="utf-8-sig", help="of the tables (default: UTF-8)")
+    add_threads_flag(parser)
+
+
+def picked(arguments: argparse.Namespace, *names: str) -> dict[str, Any]:
+    return {name: getattr(arguments, name) for name in names}
 
 
 def score_options(arguments: argparse.Namespace) -> Options:

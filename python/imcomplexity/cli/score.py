@@ -12,7 +12,7 @@ from typing import IO
 from .. import writing
 from ..checks import one_of
 from ..outputs import check_output, write_whole
-from ..survey import finding, running
+from ..survey import running
 from ..survey.measuring import Survey
 from ..survey.selecting import Selection
 from ..threads import thread_count
@@ -21,10 +21,7 @@ from . import console, flags
 
 
 def describe(parser: argparse.ArgumentParser) -> None:
-    parser.set_defaults(intermixed=True)
-    parser.add_argument(
-        "paths", nargs="*", metavar="PATH", help="a file, a folder, or - for a list on standard input"
-    )
+    flags.add_paths(parser)
     results = parser.add_argument_group("results")
     results.add_argument("-o", "--output", metavar="FILE", help="write to a .csv or .jsonl file")
     existing = results.add_mutually_exclusive_group()
@@ -40,7 +37,7 @@ def describe(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="NAME,...",
-        help="add columns, such as entropy,edge_density or all",
+        help="add columns, such as entropy,edge_density, all baselines with all, or perceived",
     )
     results.add_argument("--report", metavar="PAGE", help="also write a histogram and thumbnails as HTML")
     results.add_argument("--levels", action="store_true", help="add each level's share of the score")
@@ -55,12 +52,12 @@ def describe(parser: argparse.ArgumentParser) -> None:
     selection.add_argument(
         "--by", default="score", metavar="COLUMN", help="the column to select and report by (default: score)"
     )
+    flags.add_model_flags(parser)
     flags.add_score_flags(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    metrics = [name.strip().lower() for names in arguments.metric for name in names.split(",")]
-    survey = Survey(flags.score_options(arguments), ("score", *metrics), arguments.levels, arguments.tile)
+    survey = _survey(arguments)
     one_of("--by", arguments.by, survey.measures)
     selection = Selection(
         arguments.by, arguments.min, arguments.max, arguments.top, arguments.sort, arguments.reverse
@@ -72,7 +69,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise ValueError("--resume needs the results to go on with: name them with -o")
     if arguments.tile and layout.startswith("paths"):
         raise ValueError("tiles have no paths of their own: use another --format")
-    paths = _paths(arguments.paths)
+    paths = flags.paths(arguments)
     report, failures = None, []
     if arguments.report:
         from ..survey.journal import path_beside
@@ -128,16 +125,15 @@ def run(arguments: argparse.Namespace) -> int:
     return 1 if failures else 0
 
 
-def _paths(names: list[str]) -> list[str]:
-    if not names and sys.stdin.isatty():
-        raise ValueError("name an image or a folder, as in: imcomplexity score photo.jpg")
-    listed = (
-        finding.parse_list(sys.stdin.buffer.read()) if name == "-" else [name] for name in names or ["-"]
-    )
-    paths = finding.find(itertools.chain.from_iterable(listed))
-    if not paths:
-        raise ValueError(f"found no images in {', '.join(names) or 'the list on standard input'}")
-    return paths
+def _survey(arguments: argparse.Namespace) -> Survey:
+    metrics = [name.strip().lower() for names in arguments.metric for name in names.split(",")]
+    model = None
+    if "perceived" in metrics or arguments.model:
+        from ..perceived import load_model
+
+        model = load_model(arguments.model or "builtin")
+    options = flags.score_options(arguments)
+    return Survey(options, ("score", *metrics), arguments.levels, arguments.tile, model, arguments.coverage)
 
 
 def _write(rows: Iterable[Row], layout: str, columns: list[str], file: IO[bytes]) -> None:

@@ -6,7 +6,7 @@ gives the pixels that are scored.
 
 from .door import Picture, load, load_grey, name_of, naming, read
 from .files import EXTENSIONS
-from .many import Box, Tiles, map_images
+from .many import Box, Tiles, Watch, as_collection, map_images, rereadable, watched
 from .options import MAX_SIDE, SIDE, LoadKeywords, LoadOptions
 from .types import Array, Pixels, Source
 
@@ -22,10 +22,14 @@ __all__ = [
     "Pixels",
     "Source",
     "Tiles",
+    "Watch",
+    "as_collection",
     "load",
     "load_grey",
     "map_images",
     "name_of",
     "naming",
     "read",
+    "rereadable",
+    "watched",
 ]

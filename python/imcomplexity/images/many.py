@@ -3,7 +3,7 @@
 import dataclasses
 import os
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from PIL import Image
@@ -18,6 +18,8 @@ from .types import Source
 Result = TypeVar("Result")
 Box = tuple[int, int, int, int]
 """Left, top, width and height."""
+Watch = Callable[[Iterable[Any], int], Iterable[Any]]
+"""Is given the steps of a job and their number, and passes them on, as a progress bar does."""
 
 
 def map_images(
@@ -28,10 +30,7 @@ def map_images(
     numbered: bool = True,
 ) -> Iterator[Result | ImageError]:
     """`function` of each image, or its error, which names it by its file or, if `numbered`, its index."""
-    single = isinstance(sources, str | os.PathLike | bytes | Image.Image) or hasattr(sources, "read")
-    shape = getattr(sources, "shape", ())
-    if single or len(shape) == 2 or tuple(shape[2:]) == (3,):
-        raise TypeError("expected an iterable of images, not one image or one path")
+    _check_many(sources)
 
     def take(index: int, source: Source) -> tuple[str | None, Source | ImageError]:
         name = name_of(source) or (f"image {index}" if numbered else None)
@@ -51,6 +50,43 @@ def map_images(
             return error
 
     return ordered_map(work, (take(*pair) for pair in enumerate(sources)), threads)
+
+
+def rereadable(sources: Iterable[Source], options: LoadOptions) -> list[Source]:
+    """For a job with two passes. What an iterator yields is copied, as it may be closed or refilled."""
+    _check_many(sources)
+    if isinstance(sources, Iterator):
+        return [snapshot(source, options) for source in sources]
+    return list(sources)
+
+
+def as_collection(sources: Source | Iterable[Source]) -> Iterable[Source]:
+    """One image alone becomes a list. So does any array of three axes, as the door reads it as one."""
+    alone = _is_one_image(sources) or len(getattr(sources, "shape", ())) == 3
+    return cast(Iterable[Source], [sources] if alone else sources)
+
+
+def _check_many(sources: object) -> None:
+    if _is_one_image(sources):
+        raise TypeError("expected an iterable of images, not one image or one path")
+
+
+def _is_one_image(sources: object) -> bool:
+    single = isinstance(sources, str | os.PathLike | bytes | bytearray | Image.Image) or hasattr(
+        sources, "read"
+    )
+    shape = getattr(sources, "shape", ())
+    return single or len(shape) == 2 or tuple(shape[2:]) == (3,)
+
+
+def watched(
+    outcomes: Iterator[Result | ImageError], total: int, watch: Watch | None
+) -> Iterator[Result | None]:
+    """Without a `watch`, a bad image raises its error. With one, which has seen the error, it gives None."""
+    for outcome in watch(outcomes, total) if watch else outcomes:
+        if isinstance(outcome, ImageError) and not watch:
+            raise outcome
+        yield None if isinstance(outcome, ImageError) else outcome
 
 
 class Tiles:

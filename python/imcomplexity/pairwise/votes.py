@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
@@ -89,6 +90,14 @@ class Votes:
         used, indices = np.unique([arrays["winner"], arrays["loser"]], return_inverse=True)
         arrays["winner"], arrays["loser"] = indices.reshape(2, -1)
         return dataclasses.replace(self, items=tuple(self.items[index] for index in used), **arrays)
+
+    def renamed(self, names: Sequence[Name]) -> Votes:
+        """With a new name for each item. Items that get the same name become one."""
+        numbers = {name: number for number, name in enumerate(in_order(set(names)))}
+        indices = np.array([numbers[name] for name in names], np.intp)
+        return dataclasses.replace(
+            self, items=tuple(numbers), winner=indices[self.winner], loser=indices[self.loser]
+        )
 
     def without_checks(self) -> Votes:
         return self if self.check is None or not self.check.any() else self.where(self.check == 0)

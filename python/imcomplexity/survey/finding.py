@@ -1,6 +1,7 @@
 """From what a user names to a list of files."""
 
 import os
+import unicodedata
 from collections.abc import Iterable, Iterator
 
 from ..images import EXTENSIONS
@@ -14,6 +15,35 @@ def find(names: Iterable[str]) -> list[str]:
         for path in _walk(name, ()) if os.path.isdir(name) else [name]:
             found.setdefault(os.path.abspath(path), _safe(path))
     return list(found.values())
+
+
+class Folder:
+    """The images below a folder, which tables name by their paths within it."""
+
+    def __init__(self, path: str) -> None:
+        if not os.path.isdir(path):
+            raise ValueError(f"{path} is no folder")
+        self._path = path
+        self.paths = {os.path.relpath(file, path).replace(os.sep, "/"): file for file in _walk(path, ())}
+        """By name."""
+        self._loosely: dict[str, list[str]] = {}
+        for name in self.paths:
+            base = name.rpartition("/")[2]
+            for spelling in {name, base, os.path.splitext(name)[0], os.path.splitext(base)[0]}:
+                self._loosely.setdefault(_loose(spelling), []).append(name)
+
+    def path_of(self, name: str) -> str:
+        """A name may be in another letter case or lack its folders or extension, if one image fits."""
+        fits = [name] if name in self.paths else self._loosely.get(_loose(name), [])
+        if len(fits) > 1 and not os.path.isfile(os.path.join(self._path, name)):
+            raise ValueError(
+                f"{name!r} could be {fits[0]} or {fits[1]}: give its whole path within {self._path}"
+            )
+        return self.paths[fits[0]] if len(fits) == 1 else os.path.join(self._path, name)
+
+
+def _loose(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold().replace("\\", "/").removeprefix("./")
 
 
 def parse_list(text: bytes) -> list[str]:

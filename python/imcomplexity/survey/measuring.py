@@ -1,8 +1,10 @@
 """From a file to its rows."""
 
+from __future__ import annotations
+
 import dataclasses
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .. import images
 from .._native import ImageError
@@ -12,7 +14,11 @@ from ..parallel import ordered_map
 from ..scoring import SCORE_VERSION, score_picture
 from ..writing import Row
 
+if TYPE_CHECKING:
+    from ..perceived import Model
+
 BOX_COLUMNS = ("left", "top", "width", "height")
+PERCEIVED_COLUMNS = ("perceived", "perceived_lower", "perceived_upper")
 
 
 @dataclass(frozen=True)
@@ -24,15 +30,24 @@ class Survey:
     levels: bool = False
     """Whether to add each level's share of the score."""
     tile: int | None = None
+    model: Model | None = None
+    """Of perceived complexity, if that is to be added."""
+    coverage: float = 0.9
 
     def __post_init__(self) -> None:
         if self.metrics != ("score",):
             from ..baselines import NAMES
 
             for name in self.metrics:
-                one_of("each metric", name, ("all", "score", *NAMES))
+                one_of("each metric", name, ("all", "score", "perceived", *NAMES))
             names = ("score", *(NAMES if "all" in self.metrics else ()), *self.metrics)
-            object.__setattr__(self, "metrics", tuple(name for name in dict.fromkeys(names) if name != "all"))
+            object.__setattr__(
+                self,
+                "metrics",
+                tuple(name for name in dict.fromkeys(names) if name not in ("all", "perceived")),
+            )
+        if self.model:
+            self.model.quantile(self.coverage)
         if self.tile is not None:
             whole("tile", self.tile, 1, images.MAX_SIDE)
 
@@ -44,7 +59,7 @@ class Survey:
 
     @property
     def measures(self) -> list[str]:
-        return ["score", *self.level_columns, *self.metrics[1:]]
+        return ["score", *self.level_columns, *self.metrics[1:], *(PERCEIVED_COLUMNS if self.model else ())]
 
     @property
     def columns(self) -> list[str]:
@@ -53,8 +68,9 @@ class Survey:
     @property
     def settings(self) -> dict[str, Any]:
         """Everything that the numbers in a row depend on."""
-        settings = dataclasses.asdict(self)
-        settings |= settings.pop("options") | {"SCORE_VERSION": SCORE_VERSION}
+        settings = {"metrics": self.metrics, "levels": self.levels, "tile": self.tile}
+        settings |= {"perceived": self.model and f"model {self.model.checksum()} at {self.coverage}"}
+        settings |= dataclasses.asdict(self.options) | {"SCORE_VERSION": SCORE_VERSION}
         del settings["max_pixels"]
         return settings
 
@@ -80,4 +96,12 @@ class Survey:
             from .. import baselines
 
             row |= baselines.measure(picture.pixels, names, size=None, max_pixels=picture.pixels.size)
+        if self.model:
+            pixels = picture.pixels
+            if pixels.shape[:2] != (images.SIDE, images.SIDE):
+                pixels = images.load(picture.shrunk_from or pixels, max_pixels=2**62)
+            mean, _, lower, upper = self.model.interval(
+                *self.model.heads(self.model.features(pixels)), self.model.quantile(self.coverage)
+            )
+            row |= dict(zip(PERCEIVED_COLUMNS, map(float, (mean, lower, upper)), strict=True))
         return row

@@ -1,0 +1,447 @@
+"""Perceived complexity: accuracy, coverage, shifts, ablations and speed."""
+
+import functools
+import pickle
+from pathlib import Path
+
+import common
+import numpy as np
+import rated
+from PIL import Image
+from scipy import special, stats
+from sklearn.linear_model import Ridge, RidgeCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from threadpoolctl import threadpool_limits
+
+import imcomplexity as imc
+from imcomplexity.perceived import Dataset, Model, conformal, evaluation, metrics, splits, training
+from imcomplexity.perceived.examples import extract
+
+OUTPUT = Path(__file__).parents[1] / "target" / "benches"
+BOTH = "builtin", "dinov2-small"
+COVERAGE = 0.9
+BLOCKS = imc.backbones.NETWORKS["dinov2-small"].layers
+
+
+@functools.cache
+def examples(data, backbone):
+    """All 1,418 images. A network takes minutes over them, so its features are kept on disk."""
+    chosen = imc.backbones.get(backbone)
+    kept = OUTPUT / f"{chosen.name.replace(':', '-')}.pickle"
+    if backbone == "builtin" or not kept.exists():
+        OUTPUT.mkdir(parents=True, exist_ok=True)
+        kept.write_bytes(pickle.dumps(extract(rated.dataset(data, rated.SAVOIAS), chosen)))
+    return pickle.loads(kept.read_bytes())
+
+
+def fold_masks(rows, seed=0):
+    folds = splits.folds(rows.fingerprints, rows.categories, seed)
+    return [folds == fold for fold in range(5)]
+
+
+def cross_validated(rows, reference="svg"):
+    predicted = np.empty(len(rows.scores))
+    for test in fold_masks(rows):
+        predicted[test] = training.fit_heads(rows.where(~test), reference)[0](rows.features[test])[0]
+    return predicted
+
+
+def by_category(rows, predicted, categories, measure=metrics.spearman):
+    return [
+        measure(predicted[rows.categories == name], rows.scores[rows.categories == name])
+        for name in categories
+    ]
+
+
+def calibrated(rows, seed=0, calibration=0.2):
+    return training.fit(rows, None, calibration, reference="svg", seed=seed)
+
+
+def predicted_on(model, rows, category=None):
+    """The intervals, and the scores on the model's scale."""
+    scores = training.on_scale(rows, {name: part[:2] for name, part in model.categories.items()})
+    return model.interval(*model.heads(rows.features), model.quantile(COVERAGE, category)), scores
+
+
+def split_three_ways(rows, test, seed):
+    """Masks of the training and the calibration images, as `train` would part those outside `test`."""
+    calibrates = np.zeros_like(test)
+    calibrates[~test] = training.calibration_part(rows.where(~test), 0.2, 9, seed)
+    return ~test & ~calibrates, calibrates
+
+
+def three(values):
+    return [f"{value:.3f}" for value in values]
+
+
+def accuracy(data):
+    lines = []
+    for backbone in "builtin", "dinov2-small", "resnet-50", "vit-b16":
+        rows = examples(data, backbone)
+        *six, svg = by_category(rows, cross_validated(rows), [*rated.SAVOIAS, "svg"])
+        lines.append([backbone, *three([*six, np.mean(six), svg])])
+    table = np.genfromtxt(data / "svg" / "scores.csv", delimiter=",", names=True)
+    lines.append(["ICNet", *[""] * 7, *three([metrics.spearman(table["icnet"], table["score"])])])
+    common.table("Spearman, 5-fold cross-validated", ["Backbone", *rated.SAVOIAS, "Mean", "svg"], lines)
+
+
+def unseen(data):
+    lines = []
+    for model in "builtin", "deep":
+        found = imc.perceived.evaluate(model, rated.dataset(data, rated.UNSEEN, with_svg=False))
+        for row in found.rows[1:]:
+            interval = "{spearman:.3f} ({spearman_low:.2f} to {spearman_high:.2f})".format(**row)
+            lines.append(
+                [model, row["subset"].split()[1], interval, f"{row['picp']:.1%}", f"{row['mpiw']:.1f}"]
+            )
+    common.table(
+        "The shipped models on unseen categories", ["Model", "Category", "Spearman", "PICP", "MPIW"], lines
+    )
+
+
+def supervision(data):
+    svg, lines = imc.perceived.read_dataset(data / "svg"), []
+    for backbone in BOTH:
+        rows = examples(data, backbone)
+        both = rows.where(rows.categories == "svg")
+        scale = imc.pairwise.fit(svg.votes)
+        votes = both._replace(scores=scale.mu[np.argsort(scale.items)])
+        scores = both._replace(pairs=both.pairs.where(np.arange(0)))
+        lines.append(
+            [
+                backbone,
+                *three(metrics.spearman(cross_validated(one), both.scores) for one in (scores, votes, both)),
+            ]
+        )
+    common.table(
+        "Spearman on svg alone, by what was learnt from", ["Backbone", "Scores", "Votes", "Both"], lines
+    )
+
+
+def ridge(features, target, rows, regressor=None):
+    regressor = regressor or RidgeCV(np.logspace(-1, 5, 13))
+    return make_pipeline(StandardScaler(), regressor).fit(features[rows], target[rows]).predict(features)
+
+
+def resampled_ridge(features, target, train, seed):
+    """One of the ensemble. Linear heads reach one optimum from any start, so each gets its own sample."""
+    rows = np.random.default_rng(seed).choice(np.flatnonzero(train), train.sum())
+    return ridge(features, target, rows, Ridge(features.shape[1]))
+
+
+def table1(data):
+    """Every image is tested once. Orders are taken within categories, by each method's percentiles there."""
+    rows = examples(data, "dinov2-small")
+    pixels = [imc.load(image) for image in rated.dataset(data, rated.SAVOIAS).images]
+    classical = {
+        name: np.array([[getattr(imc.baselines, name)(image)] for image in pixels])
+        for name in ("edge_density", "local_entropy", "jpeg_bit_rate")
+    }
+    stages = np.split(examples(data, "resnet-50").features[:, :1536], [512], axis=1)
+    found, scores = {}, np.empty(len(pixels))
+    for test in fold_masks(rows):
+        train, calibration = split_three_ways(rows, test, 0)
+        heads, scales = training.fit_heads(rows.where(train), "svg")
+        target = training.on_scale(rows, scales)
+        scores[test] = target[test]
+
+        fitted = functools.partial(ridge, target=target, rows=train)
+        energies = [fitted(stage.mean(axis=1, keepdims=True)) for stage in stages]
+        members = [resampled_ridge(rows.features, target, train, seed) for seed in range(5)]
+        means = {"constant": np.full(len(target), target[train].mean())}
+        means |= {name.replace("_", " "): fitted(values) for name, values in classical.items()}
+        means["activation energy"] = max(
+            energies, key=lambda energy: metrics.spearman(energy[train], target[train])
+        )
+        means |= {"ridge": fitted(rows.features), "ours, mean only": heads(rows.features)[0]}
+        methods = {
+            name: (mean, np.full(len(mean), (mean - target)[calibration].std()), True)
+            for name, mean in means.items()
+        }
+        methods["ensemble, its own spread"] = np.mean(members, axis=0), np.std(members, axis=0, ddof=1), False
+        methods["ours, variance head"] = *heads(rows.features), False
+        methods["ours, variance head, conformal"] = *heads(rows.features), True
+        for name, (mean, sigma, conformalised) in methods.items():
+            residuals = (abs(mean - target) / sigma)[calibration] if conformalised else None
+            found.setdefault(name, []).append((test, mean, sigma, residuals))
+
+    def intervals(name, level):
+        parts = np.empty((4, len(scores)))
+        for test, mean, sigma, residuals in found[name]:
+            reach = (
+                special.ndtri(0.5 + level / 2) if residuals is None else conformal.quantile(residuals, level)
+            )
+            parts[:, test] = Model.interval(mean[test], sigma[test], reach)
+        return imc.perceived.Prediction(*parts)
+
+    def percentiles(values):
+        ranks = np.empty(len(values))
+        for name in set(rows.categories):
+            members = rows.categories == name
+            ranks[members] = (stats.rankdata(values[members]) - 0.5) / members.sum()
+        return ranks
+
+    lines, truth, rival = [], percentiles(rows.scores), percentiles(intervals("ridge", COVERAGE).mean)
+    svg = rows.categories == "svg"
+    for name in sorted(found, key=lambda name: name.startswith("ours")):
+        prediction = intervals(name, COVERAGE)
+        order = percentiles(prediction.mean)
+        row = evaluation.of_order(order, truth, rows.ambiguity) | evaluation.of_intervals(
+            prediction, scores, COVERAGE
+        )
+        ranks = [
+            "{:.3f} ({:.2f} to {:.2f})".format(*(row[key + end] for end in ("", "_low", "_high")))
+            for key in ("spearman", "kendall")
+        ]
+        ranks.append("" if name == "ridge" else f"{metrics.fisher_z_test(order, rival, truth):.1g}")
+        ranks.append(f"{metrics.violations(prediction.mean[svg], rows.scores[svg], rows.ambiguity[svg]):.3f}")
+        lines.append(
+            [
+                name,
+                *([""] * 4 if name == "constant" else ranks),
+                f"{row['picp']:.1%}",
+                f"{row['mpiw']:.1f}",
+                f"{row['ece']:.3f}",
+                row["nll"],
+                row["crps"],
+            ]
+        )
+    header = [
+        "Method",
+        "Spearman",
+        "Kendall",
+        "p against ridge",
+        "Violations on svg",
+        "PICP",
+        "MPIW",
+        "ECE",
+        "NLL",
+        "CRPS",
+    ]
+    common.table("Table 1, on DINOv2-small", header, lines)
+    curves = {name: (functools.partial(intervals, name), scores) for name in list(found)[-4:]}
+    evaluation.figure(curves, 0.99).savefig(OUTPUT / "reliability.png")
+
+
+def coverage(data):
+    import crepes
+
+    lines = []
+    for backbone in BOTH:
+        rows, runs = examples(data, backbone), []
+        for seed in range(20):
+            test = fold_masks(rows, seed)[0]
+            model, held_out = calibrated(rows.where(~test), seed), rows.where(test)
+            prediction, scores = predicted_on(model, held_out)
+            reference, targets = predicted_on(model, rows.where(split_three_ways(rows, test, seed)[1]))
+            errors = targets - reference.mean
+            plain = model.interval(
+                prediction.mean, np.ones(len(scores)), conformal.quantile(abs(errors), COVERAGE)
+            )
+            peer = crepes.ConformalRegressor().fit(errors, sigmas=reference.sigma)
+            theirs = peer.predict_int(prediction.mean, sigmas=prediction.sigma, confidence=COVERAGE)
+            figures = [
+                metrics.picp(prediction, scores),
+                metrics.mpiw(prediction),
+                metrics.picp(plain, scores),
+                metrics.mpiw(plain),
+            ]
+            figures.append(abs(theirs - np.c_[prediction.lower, prediction.upper]).max())
+            for own in False, True:
+                parts = (
+                    predicted_on(model, held_out.where(held_out.categories == name), name if own else None)
+                    for name in ["svg", *rated.SAVOIAS]
+                )
+                figures += [metrics.picp(*part) for part in parts]
+            runs.append(figures)
+        runs = np.array(runs)
+        mean = runs.mean(axis=0)
+        lines.append(
+            [
+                backbone,
+                f"{mean[0]:.1%} ± {runs[:, 0].std(ddof=1):.1%}",
+                f"{mean[1]:.1f}",
+                f"{mean[2]:.1%}",
+                f"{mean[3]:.1f}",
+                f"{runs[:, 4].max():.0e}",
+                *(f"{part.min():.0%} to {part.max():.0%}" for part in (mean[5:12], mean[12:])),
+            ]
+        )
+    header = [
+        "Backbone",
+        "PICP",
+        "MPIW",
+        "Unnormalised PICP",
+        "Unnormalised MPIW",
+        "Largest gap to crepes",
+        "PICP by category",
+        "The same, calibrated by category",
+    ]
+    common.table("90% intervals over 20 splits", header, lines)
+
+
+def downscaled(image, short):
+    return image.resize([round(side * min(short / min(image.size), 1)) for side in image.size])
+
+
+def cropped(image):
+    """To the middle 80% of its area."""
+    left, top = (round(side * (1 - 0.8**0.5) / 2) for side in image.size)
+    return image.crop((left, top, image.width - left, image.height - top))
+
+
+def shifts(data):
+    changes = {
+        "none": lambda image: image,
+        "short side 256": lambda image: downscaled(image, 256),
+        "short side 112": lambda image: downscaled(image, 112),
+        "crop to 80%": cropped,
+    }
+    paths, lines = np.array(rated.dataset(data, rated.SAVOIAS).images), []
+
+    def add(backbone, name, spearman, prediction, scores):
+        lines.append(
+            [
+                backbone,
+                name,
+                f"{spearman:.3f}",
+                f"{metrics.picp(prediction, scores):.1%}",
+                f"{metrics.mpiw(prediction):.1f}",
+            ]
+        )
+
+    for backbone in BOTH:
+        rows = examples(data, backbone)
+        test = fold_masks(rows)[0]
+        model, held_out = calibrated(rows.where(~test)), rows.where(test)
+        for name, change in changes.items():
+            images = [change(Image.open(path).convert("RGB")) for path in paths[test]]
+            features = extract(Dataset(images, held_out.scores), imc.backbones.get(backbone)).features
+            prediction, scores = predicted_on(model, held_out._replace(features=features))
+            add(
+                backbone,
+                name,
+                np.mean(by_category(held_out, prediction.mean, model.categories)),
+                prediction,
+                scores,
+            )
+        test = np.isin(rows.fingerprints, rows.fingerprints[np.argsort(-rows.ambiguity)[:20]])
+        prediction, scores = predicted_on(calibrated(rows.where(~test)), rows.where(test))
+        add(
+            backbone,
+            "most ambiguous tenth of svg",
+            metrics.spearman(prediction.mean, scores),
+            prediction,
+            scores,
+        )
+        parts, scores = np.zeros((4, len(paths))), np.zeros(len(paths))
+        for name in rated.SAVOIAS:
+            test = rows.categories == name
+            model = calibrated(rows.where(splits.first_copy(rows.fingerprints, rows.fingerprints[test]) < 0))
+            parts[:, test] = predicted_on(model, rows.where(test))[0]
+            scores[test] = evaluation.cross_fitted(rows.scores[test], parts[0, test])
+        savoias = rows.categories != "svg"
+        spearman = np.mean(by_category(rows, parts[0], rated.SAVOIAS))
+        add(
+            backbone,
+            "each category left out",
+            spearman,
+            imc.perceived.Prediction(*parts[:, savoias]),
+            scores[savoias],
+        )
+    common.table("Under shifts", ["Backbone", "Shift", "Spearman", "PICP", "MPIW"], lines)
+
+
+def ablations(data):
+    rows, spearmans = examples(data, "dinov2-small"), []
+    blocks = rows.features.reshape(len(rows.scores), 2, len(BLOCKS), -1)
+    for block in range(len(BLOCKS)):
+        one = rows._replace(features=blocks[:, :, block].reshape(len(blocks), -1))
+        spearmans.append(np.mean(by_category(one, cross_validated(one), rated.SAVOIAS)))
+    common.table("One block of DINOv2-small", ["Block", *BLOCKS], [["Mean Spearman", *three(spearmans)]])
+    rows, spearmans = examples(data, "resnet-50:1,2,3,4"), []
+    for stage in np.split(rows.features.reshape(len(rows.scores), 2, -1), [256, 768, 1792], axis=2):
+        one = rows._replace(features=stage.reshape(len(stage), -1))
+        spearmans.append(np.mean(by_category(one, cross_validated(one), rated.SAVOIAS)))
+    common.table("One stage of ResNet-50", ["Stage", 1, 2, 3, 4], [["Mean Spearman", *three(spearmans)]])
+    rows, lines = examples(data, "builtin"), []
+    for share in 0.02, 0.05, 0.1, 0.2, 0.4:
+        tests = [fold_masks(rows, seed)[0] for seed in range(20)]
+        runs = [
+            predicted_on(calibrated(rows.where(~test), seed, share), rows.where(test))
+            for seed, test in enumerate(tests)
+        ]
+        picps, widths = [metrics.picp(*run) for run in runs], [metrics.mpiw(run[0]) for run in runs]
+        lines.append(
+            [
+                f"{share:.0%}",
+                round(share * (~tests[0]).sum()),
+                f"{np.mean(picps):.1%} ± {np.std(picps, ddof=1):.1%}",
+                f"{np.mean(widths):.1f}",
+            ]
+        )
+    common.table("Calibration size, on builtin, over 20 splits", ["Share", "Images", "PICP", "MPIW"], lines)
+
+
+def extremes(data):
+    kinds = {
+        "black": [np.zeros((224, 224, 3), np.uint8)],
+        "white": [np.full((224, 224, 3), 255, np.uint8)],
+        "highest of 27 flat colours": [
+            np.tile(np.uint8(colour) * np.uint8(127), (224, 224, 1)) for colour in np.ndindex(3, 3, 3)
+        ],
+        "white noise": [imc.datasets.noise()],
+        "grey noise": [imc.datasets.noise()[..., 0]],
+    }
+    lines = [
+        [
+            model,
+            np.median(imc.perceived.predict(common.files(data / "photos"), model).mean),
+            *(imc.perceived.predict(images, model).mean.max() for images in kinds.values()),
+        ]
+        for model in ("builtin", "deep")
+    ]
+    common.table(
+        "Blanks and noise",
+        ["Model", "median photo", *kinds],
+        [[name, *(f"{value:.0f}" for value in values)] for name, *values in lines],
+    )
+
+
+def speed(data):
+    import torch
+
+    torch.set_num_threads(1)
+    paths, photos = common.files(data / "photos"), common.loaded(data / "photos")
+    predict = functools.partial(imc.perceived.predict, threads=1)
+    predict(photos[0], "deep")
+    seconds = common.side_by_side(
+        {
+            "Pillow: decode and resize": (
+                lambda path: Image.open(path).convert("RGB").resize((224, 224)),
+                paths,
+            ),
+            "builtin, loaded": (predict, photos),
+            "builtin, from the file": (predict, paths),
+            "deep, loaded": (lambda photo: predict(photo, "deep"), photos[:5]),
+        }
+    )
+    batch = common.side_by_side(
+        {"builtin, files in a batch, two threads": (lambda all: predict(all, threads=2), [paths])}
+    )
+    seconds |= {name: value / len(paths) for name, value in batch.items()}
+    pillow = seconds["Pillow: decode and resize"]
+    common.table(
+        "Speed",
+        ["Job", "ms an image", "Times Pillow"],
+        [[name, 1e3 * value, value / pillow] for name, value in seconds.items()],
+    )
+
+
+if __name__ == "__main__":
+    # The heads' matrices are too small to gain from threads.
+    with threadpool_limits(1, "blas"):
+        common.run(
+            __doc__, accuracy, unseen, supervision, table1, coverage, shifts, ablations, extremes, speed
+        )
