@@ -207,3 +207,32 @@ def score(pixels, patch_sizes, method):
         grid = signatures(labels, size, labels.max() + 1)
         total += weight * entropy(grid.reshape(-1, grid.shape[2]))
     return total
+
+
+def shared_regions(source, targets, words, length, cost):
+    """By brute force: the saving of each region, in reading order. `targets` are the other image's layers."""
+    ours = source.reshape(-1, source.shape[-1]).astype(int)
+    theirs = np.concatenate([layer.reshape(-1, layer.shape[-1]) for layer in targets]).astype(int)
+    places = [
+        (number, *place) for number, layer in enumerate(targets) for place in np.ndindex(layer.shape[:2])
+    ]
+
+    def errors(some, others):
+        return ((some[:, None] - others) ** 2).sum(axis=2)
+
+    savings = (
+        errors(ours, words).min(axis=1)[:, None] + errors(theirs, words).min(axis=1) - errors(ours, theirs)
+    )
+    best, saved = savings.argmax(axis=1), savings.max(axis=1)
+    here = np.array(list(np.ndindex(source.shape[:2])))
+    layer, shift = np.array(places)[best, 0], np.array(places)[best, 1:] - here
+    joined = (abs(here[:, None] - here).sum(axis=2) <= 1) & (saved[:, None] > 0) & (saved > 0)
+    joined &= (layer[:, None] == layer) & (abs(shift[:, None] - shift).max(axis=2) <= 1)
+    for _ in here:
+        joined = joined @ joined
+    sums = [
+        saved[members].sum()
+        for first, members in enumerate(joined)
+        if members.any() and members.argmax() == first
+    ]
+    return [total / length**2 - cost for total in sums if total / length**2 > cost]
