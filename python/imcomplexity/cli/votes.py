@@ -1,16 +1,16 @@
-"""imcomplexity votes fit | next"""
+"""imcomplexity votes fit | next, beside collect and export"""
 
 import argparse
 import os
 from typing import Any
 
 from .. import pairwise
-from ..outputs import check_output
+from ..outputs import check_outputs
 from ..pairwise import summary
 from ..pairwise.fitting import FORMS
 from ..pairwise.sampling import RULES
 from ..tables import read_text
-from . import console
+from . import collect, console, flags
 from .console import say
 
 
@@ -18,7 +18,7 @@ def describe(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(metavar="ACTION", required=True)
     fit = actions.add_parser("fit", help="fit a scale to votes")
     fit.set_defaults(action=_fit)
-    fit.add_argument("votes", metavar="VOTES", help="a CSV file")
+    fit.add_argument("votes", metavar="VOTES", help="a CSV file, or a study that collect wrote")
     fit.add_argument("--plot", metavar="PICTURE", help="also draw the scale with its intervals")
     fit.add_argument("--raters", metavar="TABLE", help="also write each rater's checks, agreement and weight")
     fit.add_argument("--model", choices=FORMS, default="heteroskedastic")
@@ -31,16 +31,17 @@ def describe(parser: argparse.ArgumentParser) -> None:
     fit.add_argument("--coverage", type=float, default=0.95, help="of the intervals (default: 0.95)")
     propose = actions.add_parser("next", help="propose the next pairs to ask about")
     propose.set_defaults(action=_next)
-    propose.add_argument("votes", nargs="?", metavar="VOTES", help="a CSV file of the votes so far, if any")
+    propose.add_argument("votes", nargs="?", metavar="VOTES", help="the votes so far, if any")
     propose.add_argument(
         "--items", metavar="SOURCE", help="a folder of images, or a file with a name on each line"
     )
     propose.add_argument("-n", "--count", type=int, default=100, help="pairs for each group (default: 100)")
     propose.add_argument("--rule", choices=RULES, default="ambiguity")
     propose.add_argument("--seed", type=int)
+    collect.describe_collect(actions.add_parser("collect", help="ask people on a web page"))
+    collect.describe_export(actions.add_parser("export", help="write a study's votes as a table"))
     for action in fit, propose:
-        action.add_argument("-o", "--output", metavar="FILE", help="write to a .csv or .jsonl file")
-        action.add_argument("--overwrite", action="store_true", help="replace existing output files")
+        flags.add_output_flags(action, "write to a .csv or .jsonl file")
         reading = action.add_argument_group("reading votes")
         reading.add_argument(
             "--column",
@@ -67,16 +68,8 @@ def describe(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    inputs = [path for path in (arguments.votes, getattr(arguments, "items", None)) if path]
-    outputs = [path for name in ("output", "plot", "raters") if (path := getattr(arguments, name, None))]
-    for number, path in enumerate(outputs):
-        check_output(path, arguments.overwrite, *inputs, *outputs[:number])
     arguments.action(arguments)
     return 0
-
-
-def _picked(arguments: argparse.Namespace, *names: str) -> dict[str, Any]:
-    return {name: getattr(arguments, name) for name in names}
 
 
 def _screened(arguments: argparse.Namespace) -> pairwise.Screening:
@@ -84,11 +77,13 @@ def _screened(arguments: argparse.Namespace) -> pairwise.Screening:
         role.strip().lower(): title or None
         for role, _, title in (text.partition("=") for text in arguments.column)
     }
-    votes = pairwise.read_votes(arguments.votes, **_picked(arguments, "encoding", "ignore_case"), **columns)
+    votes = pairwise.read_votes(
+        arguments.votes, **flags.picked(arguments, "encoding", "ignore_case"), **columns
+    )
     if votes.ties:
         say(f"dropped {votes.ties:g} ties")
     screening = pairwise.screen(
-        votes, **_picked(arguments, "min_time", "max_failed_checks", "min_agreement", "weight_raters")
+        votes, **flags.picked(arguments, "min_time", "max_failed_checks", "min_agreement", "weight_raters")
     )
     for reason, rater, count, lines in screening.dropped:
         where = ", ".join(map(str, lines[:5])) + ", ..." * (len(lines) > 5)
@@ -97,9 +92,12 @@ def _screened(arguments: argparse.Namespace) -> pairwise.Screening:
 
 
 def _fit(arguments: argparse.Namespace) -> None:
+    check_outputs(
+        [arguments.output, arguments.plot, arguments.raters], arguments.overwrite, [arguments.votes]
+    )
     votes, _, raters = _screened(arguments)
     scales = pairwise.fit_groups(
-        votes, **_picked(arguments, "model", "link", "mu_penalty", "gamma_penalty", "largest")
+        votes, **flags.picked(arguments, "model", "link", "mu_penalty", "gamma_penalty", "largest")
     )
     if left_out := len(votes) - sum(len(scale.votes) for scale in scales.values()):
         say(f"dropped {left_out} votes: outside the largest connected set of items")
@@ -128,6 +126,7 @@ def _fit(arguments: argparse.Namespace) -> None:
 
 
 def _next(arguments: argparse.Namespace) -> None:
+    check_outputs([arguments.output], arguments.overwrite, [arguments.votes, arguments.items])
     if not (arguments.votes or arguments.items):
         raise ValueError("name the votes so far, or the items with --items")
     votes = _screened(arguments).votes if arguments.votes else pairwise.from_arrays([], [])
@@ -135,7 +134,7 @@ def _next(arguments: argparse.Namespace) -> None:
     rows = [
         {"group": group, "a": a, "b": b}
         for group, part in (votes.by_group() or {"": votes}).items()
-        for a, b in pairwise.next_pairs(part, items=items, **_picked(arguments, "count", "rule", "seed"))
+        for a, b in pairwise.next_pairs(part, items=items, **flags.picked(arguments, "count", "rule", "seed"))
     ]
     console.write_table(rows, [*(["group"] if votes.group is not None else []), "a", "b"], arguments.output)
 
@@ -143,7 +142,7 @@ def _next(arguments: argparse.Namespace) -> None:
 def _items(source: str, encoding: str) -> list[str]:
     """A folder's images are named by their paths within it."""
     if os.path.isdir(source):
-        from ..survey.finding import find
+        from ..survey.finding import Folder
 
-        return [os.path.relpath(path, source).replace(os.sep, "/") for path in find([source])]
+        return list(Folder(source).paths)
     return [line.strip() for line in read_text(source, encoding).splitlines() if line.strip()]

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..checks import one_of
+from ..study import store
 from ..tables import Column, TableError, folded, read_table
 from .columns import NEEDED, USUAL_NAMES, find_roles, plain
 from .votes import Array, Name, Votes, VotesError, in_order
@@ -33,6 +34,8 @@ def read_votes(
 ) -> Votes:
     """Reads a CSV file with a row for each vote, or for each pair with counts. Ties are dropped and counted.
 
+    It also reads a study that `imcomplexity votes collect` wrote.
+
     Args:
         ignore_case: Whether names that differ only in letter case are one. By default they are an error.
         **columns: The title of a role's column where it is not a usual one, as in `rater="who"`, or None
@@ -46,6 +49,9 @@ def read_votes(
         one_of("a column's role", role, USUAL_NAMES)
     named = "".join(f", and {title!r}" for title in columns.values() if title)
     try:
+        if store.is_database(path):
+            # Its names are those of files, which no one has typed.
+            return _to_votes(_study_table(path, columns), bool(ignore_case))
         table = read_table(path, lambda header: find_roles(header, columns), NEEDED + named, encoding)
         # A column called just "time" more often says when than how long.
         if "time" in table and "time" not in columns and plain(table["time"].title) == "time":
@@ -56,6 +62,16 @@ def read_votes(
         return _to_votes(table, ignore_case)
     except (TableError, VotesError) as error:
         raise VotesError(f"{os.fspath(path)}: {error}") from None
+
+
+def _study_table(path: str | os.PathLike[str], named: Mapping[str, str | None]) -> dict[str, Column]:
+    header, rows = store.votes(path)
+    if (roles := find_roles(header, named)) is None:
+        raise VotesError(f"a study has the columns {', '.join(header)}")
+    trials = [row["trial"] for row in rows]
+    return {
+        role: Column(header[at], [row[at] for row in rows], trials, "trial") for role, at in roles.items()
+    }
 
 
 def from_arrays(winner: Any = None, loser: Any = None, **roles: Any) -> Votes:
@@ -174,12 +190,17 @@ def _words(column: Column, meanings: Mapping[str, float], problem: str) -> Array
     return np.array(column.convert(lambda cell: meanings.get(_word(cell)), problem))
 
 
+def is_name(text: str) -> bool:
+    """Not a spreadsheet's mark for a missing value, and without control characters or broken Unicode."""
+    return text not in _NO_NAMES and not re.search("[\0-\x1f\ud800-\udfff]", text)
+
+
 def _numbered(columns: Sequence[Column], ignore_case: bool | None) -> tuple[list[Name], list[Array]]:
     """The names in the columns, in order, and the index of each cell's."""
 
     def name(cell: Any) -> Name | None:
         if isinstance(cell, str):
-            return None if cell in _NO_NAMES or re.search("[\0-\x1f]", cell) else cell
+            return cell if is_name(cell) else None
         return int(cell) if float(cell).is_integer() else None
 
     cells = [column.convert(name, "not a name") for column in columns]

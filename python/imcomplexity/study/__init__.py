@@ -1,0 +1,1 @@
+"""Collecting votes on a web page, after Betke (2021), section 5."""
