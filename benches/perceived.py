@@ -40,10 +40,17 @@ def fold_masks(rows, seed=0):
     return [folds == fold for fold in range(5)]
 
 
-def cross_validated(rows, reference="svg"):
+def in_own_scale(predicted, categories, scales):
+    """Each fold maps the categories in its own way, so predictions pool only once they are mapped back."""
+    offsets, slopes = np.array([scales[name] for name in categories]).T
+    return (predicted - offsets) / slopes
+
+
+def cross_validated(rows):
     predicted = np.empty(len(rows.scores))
     for test in fold_masks(rows):
-        predicted[test] = training.fit_heads(rows.where(~test), reference)[0](rows.features[test])[0]
+        heads, scales = training.fit_heads(rows.where(~test), "svg")
+        predicted[test] = in_own_scale(heads(rows.features[test])[0], rows.categories[test], scales)
     return predicted
 
 
@@ -139,7 +146,7 @@ def table1(data):
         for name in ("edge_density", "local_entropy", "jpeg_bit_rate")
     }
     stages = np.split(examples(data, "resnet-50").features[:, :1536], [512], axis=1)
-    found, scores = {}, np.empty(len(pixels))
+    found, own, scores = {}, {}, np.empty(len(pixels))
     for test in fold_masks(rows):
         train, calibration = split_three_ways(rows, test, 0)
         heads, scales = training.fit_heads(rows.where(train), "svg")
@@ -165,6 +172,7 @@ def table1(data):
         for name, (mean, sigma, conformalised) in methods.items():
             residuals = (abs(mean - target) / sigma)[calibration] if conformalised else None
             found.setdefault(name, []).append((test, mean, sigma, residuals))
+            own.setdefault(name, scores.copy())[test] = in_own_scale(mean, rows.categories, scales)[test]
 
     def intervals(name, level):
         parts = np.empty((4, len(scores)))
@@ -182,11 +190,11 @@ def table1(data):
             ranks[members] = (stats.rankdata(values[members]) - 0.5) / members.sum()
         return ranks
 
-    lines, truth, rival = [], percentiles(rows.scores), percentiles(intervals("ridge", COVERAGE).mean)
+    lines, truth, rival = [], percentiles(rows.scores), percentiles(own["ridge"])
     svg = rows.categories == "svg"
     for name in sorted(found, key=lambda name: name.startswith("ours")):
         prediction = intervals(name, COVERAGE)
-        order = percentiles(prediction.mean)
+        order = percentiles(own[name])
         row = evaluation.of_order(order, truth, rows.ambiguity) | evaluation.of_intervals(
             prediction, scores, COVERAGE
         )

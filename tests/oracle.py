@@ -236,3 +236,11 @@ def shared_regions(source, targets, words, length, cost):
         if members.any() and members.argmax() == first
     ]
     return [total / length**2 - cost for total in sums if total / length**2 > cost]
+
+
+def lightest_heaviest_page(loads, pages):
+    """By trying every assignment."""
+    totals = np.zeros((1, pages))
+    for load in loads:
+        totals = (totals[:, None] + load * np.eye(pages)).reshape(-1, pages)
+    return totals.max(axis=1).min()

@@ -17,8 +17,10 @@ __all__ = [
     "analyze",
     "backbones",
     "baselines",
+    "compression",
     "datasets",
     "iter_scores",
+    "layout",
     "load",
     "perceived",
     "score",
@@ -28,7 +30,7 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from . import backbones, baselines, datasets, perceived
+    from . import backbones, baselines, compression, datasets, layout, perceived
     from . import composition as composition
     from . import pairwise as pairwise
     from .batches import iter_scores, score_batch, score_many, score_tiles
@@ -41,7 +43,10 @@ else:
         {
             **dict.fromkeys(["iter_scores", "score_batch", "score_many", "score_tiles"], "batches"),
             **dict.fromkeys(["SCORE_VERSION", "Analysis", "Level", "analyze", "score"], "scoring"),
-            **{name: name for name in ["backbones", "baselines", "datasets", "perceived"]},
+            **{
+                name: name
+                for name in ["backbones", "baselines", "compression", "datasets", "layout", "perceived"]
+            },
             # These need an extra, so they stay out of `__all__`, which `import *` and `help` would reach.
             **{name: name for name in ["composition", "pairwise"]},
             "load": "images",

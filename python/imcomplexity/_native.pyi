@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from .options import Options
 
 __all__ = [
+    "COARSENING_BLOCK",
     "DIMENSIONS",
     "LENGTH",
     "ORIENTATIONS_CELL",
@@ -16,6 +17,7 @@ __all__ = [
     "ImageError",
     "analyze",
     "cells",
+    "coarsen",
     "description_length",
     "em",
     "instruction_sets",
@@ -40,6 +42,7 @@ _Components: TypeAlias = Sequence[tuple[float, Sequence[float], Sequence[float]]
 VERSION: str
 STATISTICS_CELL: int
 ORIENTATIONS_CELL: int
+COARSENING_BLOCK: int
 DIMENSIONS: int
 LENGTH: float
 
@@ -60,6 +63,13 @@ def analyze(
 def local_entropy(greys: NDArray[np.uint8], radius: int) -> NDArray[np.float32]: ...
 def sobel(greys: NDArray[np.uint8]) -> NDArray[np.float32]: ...
 def statistics(pixels: NDArray[np.uint8]) -> NDArray[np.float32]: ...
+def coarsen(
+    pixels: NDArray[np.uint8],
+    factors: NDArray[np.float32],
+    tables: Sequence[Sequence[int]],
+    subsampled: bool,
+    contrast: float,
+) -> NDArray[np.uint8]: ...
 def orientations(pixels: NDArray[np.uint8]) -> NDArray[np.float32]: ...
 
 @final

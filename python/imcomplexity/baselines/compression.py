@@ -8,13 +8,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PIL import Image
 
-from .._native import ImageError, sobel
+from .._native import sobel
 from ..images import Array, LoadKeywords, Source, load, load_grey
+from ..images.options import check_jpeg_size
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
-
-_MAX_SIDE = 65500
 
 
 def jpeg_ratio(image: Source, **options: Unpack[LoadKeywords]) -> float:
@@ -34,8 +33,7 @@ def machado2015(image: Source, **options: Unpack[LoadKeywords]) -> float:
 
 
 def _ratio(pixels: Array) -> float:
-    if max(pixels.shape) > _MAX_SIDE:
-        raise ImageError(f"JPEG allows no side above {_MAX_SIDE} pixels")
+    check_jpeg_size(pixels.shape)
     file = io.BytesIO()
     Image.fromarray(pixels).save(file, "JPEG", quality=75)
     return file.tell() / pixels.size

@@ -19,6 +19,8 @@ COMMANDS = {
     "votes": "collect pairwise votes, fit a scale to them, or propose the next pairs",
     "train": "train a model of perceived complexity on scores or votes",
     "evaluate": "test such a model on images that it has not seen",
+    "compress": "write a JPEG that spends its bytes where the image is complex",
+    "layout": "spread images over pages of even complexity",
     "cluster": "group images by the parts that they share",
 }
 

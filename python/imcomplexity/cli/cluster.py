@@ -40,13 +40,20 @@ def run(arguments: argparse.Namespace) -> int:
     )
     if arguments.clusters is None:
         console.say(f"found {found.n_clusters} groups; ask for another number with -k")
-    rows: list[writing.Row] = []
-    for image, (path, nearest) in enumerate(zip(paths, found.nearest, strict=True)):
-        if image in watch.errors:
-            rows.append({"path": path, "error": watch.errors[image].removeprefix(f"{path}: ")})
-        else:
-            row = {"path": path, "cluster": int(found.labels[image]), "margin": float(found.margins[image])}
-            rows.append(row | ({"nearest": paths[nearest]} if nearest >= 0 else {}))
+    failed, results = (
+        watch.rows(paths),
+        zip(found.labels.tolist(), found.margins.tolist(), found.nearest, strict=True),
+    )
+    rows = [
+        failed.get(image)
+        or {
+            "path": paths[image],
+            "cluster": label,
+            "margin": margin,
+            "nearest": paths[other] if other >= 0 else "",
+        }
+        for image, (label, margin, other) in enumerate(results)
+    ]
     console.write_table(rows, COLUMNS, arguments.output)
     if arguments.report:
         write_whole(arguments.report, report.page(found, paths))

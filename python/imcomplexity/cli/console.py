@@ -55,6 +55,13 @@ class Watcher:
         """For the command to return."""
         return 1 if self.errors else 0
 
+    def rows(self, paths: Sequence[str]) -> dict[int, writing.Row]:
+        """For each image that failed."""
+        return {
+            image: {"path": paths[image], "error": error.removeprefix(f"{paths[image]}: ")}
+            for image, error in self.errors.items()
+        }
+
     def __call__(self, outcomes: Iterable[Item], total: int) -> Iterator[Item]:
         for index, outcome in enumerate(progress(outcomes, total, "it")):
             if isinstance(outcome, ImageError):

@@ -13,8 +13,7 @@ from PIL import Image
 
 from .. import _native, backbones
 from .._native import DIMENSIONS, LENGTH, ORIENTATIONS_CELL, ImageError
-from ..images import SIDE, Array, LoadOptions, Picture, Source, map_images
-from ..images.door import REDUCING_GAP
+from ..images import SIDE, Array, LoadOptions, Picture, Source, map_images, resized
 from ..images.options import Size
 
 # The square root of the number of cells, at each scale. The first is matched against all.
@@ -88,7 +87,7 @@ def _orientations(picture: Picture) -> list[Array]:
     for scale in sorted(_SCALES, reverse=True):
         columns, rows = round(scale * stretch), round(scale / stretch)
         size = columns * ORIENTATIONS_CELL, rows * ORIENTATIONS_CELL
-        scene = scene.resize(size, Image.Resampling.BICUBIC, reducing_gap=REDUCING_GAP).convert("RGB")
+        scene = resized(scene, size)
         maps[scale] = _native.orientations(np.asarray(scene)).reshape(rows, columns, -1)
     return [maps[scale] for scale in _SCALES]
 

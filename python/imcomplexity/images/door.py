@@ -60,9 +60,15 @@ def read(source: Source, options: LoadOptions) -> Picture:
     if type(source) is np.ndarray and _is_ready(source, options):
         return Picture(np.ascontiguousarray(source), None)
     scene = read_scene(source, options)
-    resized = scene.resize(options.target(*scene.size), Image.Resampling.BICUBIC, reducing_gap=REDUCING_GAP)
-    shrunk = resized.width * resized.height < scene.width * scene.height
-    return Picture(np.asarray(resized.convert("RGB")), scene if shrunk else None)
+    image = resized(scene, options.target(*scene.size))
+    return Picture(
+        np.asarray(image), scene if image.width * image.height < scene.width * scene.height else None
+    )
+
+
+def resized(scene: Image.Image, size: tuple[int, int]) -> Image.Image:
+    """In mode RGB."""
+    return scene.resize(size, Image.Resampling.BICUBIC, reducing_gap=REDUCING_GAP).convert("RGB")
 
 
 def _is_ready(array: Pixels, options: LoadOptions) -> bool:

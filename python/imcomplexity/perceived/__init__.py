@@ -3,10 +3,11 @@
 from typing import TYPE_CHECKING
 
 from ..extras import lazy
+from .local import local_map
 from .model import Model, Prediction, load_model
 from .predicting import predict
 
-__all__ = ["Model", "Prediction", "load_model", "predict"]
+__all__ = ["Model", "Prediction", "load_model", "local_map", "predict"]
 
 if TYPE_CHECKING:
     from .data import Dataset as Dataset

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import operator
 from collections.abc import Iterable
 from typing import Any, Literal
 
@@ -10,7 +11,7 @@ import numpy as np
 
 from .._native import ImageError
 from ..checks import one_of
-from ..images import LoadOptions, Source, as_collection, map_images
+from ..images import LoadOptions, Source, Watch, as_collection, map_images
 from ..threads import thread_count
 from .model import Choice, Prediction, load_model
 
@@ -23,6 +24,7 @@ def predict(
     category: str | None = None,
     threads: int | None = None,
     errors: Literal["raise", "nan"] = "raise",
+    watch: Watch | None = None,
     **options: Any,
 ) -> Prediction:
     """How complex people would find each image: arrays `mean`, `sigma`, `lower` and `upper`, in order.
@@ -34,19 +36,22 @@ def predict(
             from `lower` to `upper`.
         category: Calibrates on this one of the model's categories alone.
         errors: For a bad image, "raise" raises `ImageError` and "nan" gives NaN.
+        watch: Passes on each image's outcome, as a progress bar does.
         **options: Those of `imcomplexity.load`, but for `size`, which the model sets.
     """
     one_of("errors", errors, ("raise", "nan"))
     if "size" in options:
         raise TypeError("predict takes no size: the model sets it")
     chosen = load_model(model)
-    quantile, rows = chosen.quantile(coverage, category), []
-    for outcome in map_images(
+    quantile, sources = chosen.quantile(coverage, category), as_collection(images)
+    outcomes = map_images(
         lambda picture: chosen.heads(chosen.features(picture.pixels)),
-        as_collection(images),
+        sources,
         LoadOptions(**options),
         thread_count(threads),
-    ):
+    )
+    rows = []
+    for outcome in watch(outcomes, operator.length_hint(sources)) if watch else outcomes:
         if isinstance(outcome, ImageError) and errors == "raise":
             raise outcome
         rows.append((math.nan, math.nan) if isinstance(outcome, ImageError) else outcome)

@@ -9,8 +9,7 @@ from PIL import Image
 
 from .. import datasets
 from .._native import ImageError
-from ..images import LoadOptions, map_images, naming
-from ..images.door import read_scene
+from ..images import LoadOptions, map_images, naming, read_scene
 
 _LONGEST_SIDE = 1024
 DRAWN_PAIRS = 24

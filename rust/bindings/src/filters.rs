@@ -30,3 +30,19 @@ pub fn statistics<'py>(py: Python<'py>, pixels: PyReadonlyArray3<u8>) -> PyResul
     let image = to_image(&pixels)?;
     Ok(to_array(py, run(py, 1, |runtime| imcomplexity_core::statistics::statistics(runtime, image))?))
 }
+
+#[pyfunction]
+pub fn coarsen<'py>(
+    py: Python<'py>,
+    pixels: PyReadonlyArray3<u8>,
+    factors: PyReadonlyArray2<f32>,
+    tables: [[u8; 64]; 2],
+    subsampled: bool,
+    contrast: f32,
+) -> PyResult<Matrix<'py, u8>> {
+    let (image, factors) = (to_image(&pixels)?, to_grid(&factors));
+    let coarse = run(py, 1, |runtime| {
+        imcomplexity_core::coarsening::coarsen(runtime, image, &factors, &tables, subsampled, contrast)
+    })?;
+    Ok(to_array(py, coarse))
+}

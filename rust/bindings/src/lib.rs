@@ -14,7 +14,7 @@ mod _native {
     #[pymodule_export]
     use crate::composition::{Composer, orientations};
     #[pymodule_export]
-    use crate::filters::{local_entropy, sobel, statistics};
+    use crate::filters::{coarsen, local_entropy, sobel, statistics};
     #[pymodule_export]
     use crate::scoring::{analyze, is_noise, min_side};
     #[pymodule_export]
@@ -26,6 +26,8 @@ mod _native {
     const STATISTICS_CELL: usize = imcomplexity_core::statistics::CELL;
     #[pymodule_export]
     const ORIENTATIONS_CELL: usize = imcomplexity_core::composition::CELL;
+    #[pymodule_export]
+    const COARSENING_BLOCK: usize = imcomplexity_core::coarsening::BLOCK;
     #[pymodule_export]
     const DIMENSIONS: usize = imcomplexity_core::composition::DIMENSIONS;
     #[pymodule_export]

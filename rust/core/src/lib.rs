@@ -24,6 +24,7 @@
 
 pub mod cells;
 mod clustering;
+pub mod coarsening;
 mod colours;
 pub mod composition;
 mod error;
