@@ -147,7 +147,9 @@ def speed(data):
                 image, target = Image.open(path), Path(folder, str(copy), f"{number}.jpg")
                 margins = random.uniform(0, 0.1, 4) * np.tile(image.size, 2) * [1, 1, -1, -1]
                 if copy:
-                    image.crop(np.array([0, 0, *image.size]) + margins).save(target, quality=80 + copy)
+                    image.crop((margins + np.array([0, 0, *image.size])).tolist()).save(
+                        target, quality=80 + copy
+                    )
                 else:
                     target.write_bytes(path.read_bytes())
         for name, images in ("1,230", Path(folder, "0")), ("12,300", folder):

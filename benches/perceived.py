@@ -25,7 +25,7 @@ BLOCKS = imc.backbones.NETWORKS["dinov2-small"].layers
 
 
 @functools.cache
-def examples(data, backbone):
+def with_votes(data, backbone):
     """All 1,418 images. A network takes minutes over them, so its features are kept on disk."""
     chosen = imc.backbones.get(backbone)
     kept = OUTPUT / f"{chosen.name.replace(':', '-')}.pickle"
@@ -33,6 +33,15 @@ def examples(data, backbone):
         OUTPUT.mkdir(parents=True, exist_ok=True)
         kept.write_bytes(pickle.dumps(extract(rated.dataset(data, rated.SAVOIAS), chosen)))
     return pickle.loads(kept.read_bytes())
+
+
+def without_votes(rows):
+    return rows._replace(pairs=rows.pairs.where(np.arange(0)))
+
+
+def examples(data, backbone):
+    """As for the shipped models."""
+    return without_votes(with_votes(data, backbone))
 
 
 def fold_masks(rows, seed=0):
@@ -110,11 +119,11 @@ def unseen(data):
 def supervision(data):
     svg, lines = imc.perceived.read_dataset(data / "svg"), []
     for backbone in BOTH:
-        rows = examples(data, backbone)
+        rows = with_votes(data, backbone)
         both = rows.where(rows.categories == "svg")
         scale = imc.pairwise.fit(svg.votes)
         votes = both._replace(scores=scale.mu[np.argsort(scale.items)])
-        scores = both._replace(pairs=both.pairs.where(np.arange(0)))
+        scores = without_votes(both)
         lines.append(
             [
                 backbone,

@@ -25,4 +25,5 @@ def dataset(data, categories, with_svg=True):
 
 
 def shipped_model(data, backbone):
-    return imc.perceived.train(dataset(data, SHIPPED_ON), backbone, reference="svg")
+    """svg's scores were computed from its votes, so learning from both would count it twice."""
+    return imc.perceived.train(dataset(data, SHIPPED_ON)._replace(votes=None), backbone, reference="svg")

@@ -120,13 +120,14 @@ def optimum(_):
         job = functools.partial(layout.balance, pages=pages)
         seconds, totals = common.side_by_side({"": (job, [loads])}, 1)[""], job(loads).page_loads
         print(
-            f"{count:,} images on {pages:,} pages: {seconds:.2f} s, {totals.max() / totals.mean() - 1:.2%} above the mean page"
+            f"{count:,} images on {pages:,} pages: {seconds:.2f} s, "
+            f"{totals.max() / totals.mean() - 1:.2%} above the mean page"
         )
 
 
 def overruns(data):
     """Five models, as the shipped one is made, each lay out the SAVOIAS images that it has not seen."""
-    rows = extract(rated.dataset(data, rated.SAVOIAS), imc.backbones.get("builtin"))
+    rows = extract(rated.dataset(data, rated.SAVOIAS)._replace(votes=None), imc.backbones.get("builtin"))
     folds, random, found = splits.folds(rows.fingerprints, rows.categories, 0), np.random.default_rng(0), {}
     for fold in range(5):
         model = training.fit(rows.where(folds != fold), None, reference="svg")

@@ -2,6 +2,7 @@
 
 import io
 import struct
+import subprocess
 import sys
 import zlib
 
@@ -267,6 +268,24 @@ def test_the_pixel_limit_is_ours_and_comes_before_decoding(scene, monkeypatch):
     for file in files:
         assert_array_equal(imc.load(file), scene)
     assert Image.MAX_IMAGE_PIXELS == 100
+
+
+def test_a_jpeg_past_pillows_limit_is_read_or_refused_with_the_fix(scene, monkeypatch):
+    """Whether its decoder applies the limit depends on Pillow's version."""
+    file = encode(scene, "JPEG")
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 100)
+    try:
+        outcome = str(imc.load(file).shape)
+    except imc.ImageError as error:
+        outcome = str(error)
+    assert outcome.endswith(("(224, 224, 3)", "raise both max_pixels and PIL.Image.MAX_IMAGE_PIXELS"))
+
+
+def test_the_command_line_reads_a_jpeg_past_pillows_limit(tmp_path):
+    Image.new("L", (14_000, 13_000)).save(tmp_path / "large.jpg")
+    words = "score", tmp_path / "large.jpg", "--draft", "--max-pixels", "200000000"
+    done = subprocess.run([sys.executable, "-m", "imcomplexity", *words], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
 
 
 def test_draft_changes_large_jpegs_slightly(scene):

@@ -52,6 +52,10 @@ def take_part(client, name=None, choose=right_choice):
     return states
 
 
+def wrong_choice(state):
+    return "left" if right_choice(state) == "right" else "right"
+
+
 def stored():
     return [dict(row) for row in store.votes("votes.sqlite")[1]]
 
@@ -72,10 +76,7 @@ def test_a_participant_sees_each_pair_once_on_either_side_and_gets_the_code(star
 
 
 def test_failed_checks_warn_and_then_end_the_session(start):
-    states = take_part(
-        start(check_every=3, completion_code="C0DE"),
-        choose=lambda s: "left" if right_choice(s) == "right" else "right",
-    )
+    states = take_part(start(check_every=3, completion_code="C0DE"), choose=wrong_choice)
     assert (sum(state.get("warned", False) for state in states), states[-1]["end"]) == (2, "failed")
     assert "code" not in states[-1]
 
@@ -210,10 +211,23 @@ def test_proposals_connect_the_images_and_then_follow_the_votes(start):
     client = start(check_every=0)
     first = proposing.proposals("votes.sqlite", NAMES, 7)
     assert len(imc.pairwise.from_arrays(*zip(*first, strict=True)).pairs.parts()[0]) == 8
+    take_part(start(check_every=2), choose=wrong_choice)
+    assert len(proposing.proposals("votes.sqlite", NAMES, 7)) == 7
     take_part(client)
     assert {
         abs(NAMES.index(a) - NAMES.index(b)) for a, b in proposing.proposals("votes.sqlite", NAMES[:7], 5)
     } == {1}
+
+
+def test_a_refit_in_its_own_process_supplies_the_pairs(workspace):
+    write_images("images", 8)
+    with served("images", "--check-every", 0) as (_, link):
+        token = post(link, "join", {"participant": None, "consent": True})["token"]
+        state = post(link, "next", {"token": token})
+        for _ in range(7):
+            state = post(link, "vote", vote_on(state, token))
+    assert [path.name for path in Path().glob("votes.*")] == ["votes.sqlite"]
+    assert len(imc.pairwise.read_votes("votes.sqlite").pairs.parts()[0]) == 8
 
 
 def test_votes_go_on_while_a_refit_hangs(start, monkeypatch):
@@ -288,4 +302,3 @@ def test_twenty_voters_and_a_killed_server_lose_and_double_no_vote(workspace):
             for one in voters:
                 one.result()
     assert (len(acknowledged), sorted(acknowledged)) == (420, kept())
-    assert [path.name for path in Path().glob("votes.*")] == ["votes.sqlite"]

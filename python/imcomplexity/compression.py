@@ -22,8 +22,8 @@ from .perceived.model import Choice, Prediction, load_model
 # Scales of the standard tables, from all steps 1 to all steps 255.
 _FINEST, _COARSEST = 0.005, 26.0
 _HALVED_ABOVE = 0.3
-# The search stops once this much of the budget is used.
-_FULL = 0.99
+# The share of the budget that may stay unused.
+_SLACK = 0.01
 _TRIALS = 14
 _SAMPLE_PIXELS = 1_000_000
 # With more bits a pixel than this, chroma keeps its full resolution.
@@ -84,13 +84,14 @@ def encode(scene: Image.Image, factors: Array, max_bytes: int) -> bytes:
     pixels = np.asarray(scene if scene.mode == "RGB" else scene.convert("RGB"))
     subsampled = 8 * max_bytes < _RICH * scene.width * scene.height
     encoder = functools.partial(_encoded, scene=scene, subsampled=subsampled)
-    scale, slope = 1.0, -0.5
-    # A large image's search starts from that of a few of its strips.
+    scale, slope, haste = 1.0, -0.5, 0.0
+    # Trials on a large image are slow, so its search starts from that of a few strips, and settles for less.
     if (step := min(scene.width * scene.height // _SAMPLE_PIXELS, blocks[1] // 4)) > 1:
         strips = pixels[np.arange(len(pixels)) // BLOCK % step == step // 2]
         sample = functools.partial(encoder, strips, factors[step // 2 :: step])
-        _, scale, slope = _search(sample, max_bytes * len(strips) / len(pixels), scale, slope)
-    content = _search(functools.partial(encoder, pixels, factors), max_bytes, scale, slope)[0]
+        _, scale, slope = _search(sample, max_bytes * len(strips) / len(pixels), scale, slope, haste)
+        haste = _SLACK
+    content = _search(functools.partial(encoder, pixels, factors), max_bytes, scale, slope, haste)[0]
     if len(content) > max_bytes:
         raise ValueError(
             f"{max_bytes:,} bytes are too few: at {scene.width}×{scene.height} pixels, this image needs "
@@ -99,28 +100,31 @@ def encode(scene: Image.Image, factors: Array, max_bytes: int) -> bytes:
     return content
 
 
-def _search(encoder: Encoder, budget: float, scale: float, slope: float) -> tuple[bytes, float, float]:
-    """The largest file that fits, else the coarsest; its scale; and the slope of log size by log scale."""
+def _search(
+    encoder: Encoder, budget: float, scale: float, slope: float, haste: float
+) -> tuple[bytes, float, float]:
+    """The largest file that fits, else the coarsest; its scale; and the slope of log size by log scale.
+
+    The share of the budget that may stay unused grows by `haste` with each trial.
+    """
     too_fine, fits, best, last = 0.0, math.inf, b"", None
-    for trial in range(_TRIALS):
-        if trial == _TRIALS - 1 and not best:
-            scale = _COARSEST
-        content = encoder(scale)
+    for trial in range(1, _TRIALS + 1):
+        scale = _COARSEST if trial == _TRIALS and not best else scale
+        content, slack = encoder(scale), _SLACK + haste * trial
         if len(content) <= budget:
             fits, best = scale, max(best, content, key=len)
         else:
             too_fine = scale
-        if last and len(content) != last[1]:
-            slope = min(math.log(len(content) / last[1]) / math.log(scale / last[0]), -0.02)
         # Tables hold whole numbers, so sizes come in steps, and some budgets cannot be filled.
-        if len(best) >= _FULL * budget or fits == _FINEST or too_fine == _COARSEST or fits < 1.004 * too_fine:
+        stuck = fits == _FINEST or too_fine == _COARSEST or fits < 1.004 * too_fine
+        if stuck or len(best) >= (1 - slack) * budget:
             break
+        if last and abs(math.log(scale / last[0])) > 0.05:
+            slope = min(math.log(len(content) / last[1]) / math.log(scale / last[0]), -0.02)
         last = scale, len(content)
-        scale = min(
-            max(scale * math.exp(min(math.log((1 + _FULL) / 2 * budget / len(content)) / slope, 9)), _FINEST),
-            _COARSEST,
-        )
-        if not too_fine < scale < fits or (trial > 3 and too_fine and best):
+        scale *= math.exp(min(math.log((1 - slack / 2) * budget / len(content)) / slope, 9))
+        scale = min(max(scale, _FINEST), _COARSEST)
+        if not too_fine < scale < fits or (trial > 4 and too_fine and best):
             scale = math.sqrt(max(too_fine, _FINEST) * min(fits, _COARSEST))
     return best or content, min(fits, _COARSEST), slope
 
@@ -136,7 +140,7 @@ def _encoded(pixels: Array, factors: Array, scale: float, scene: Image.Image, su
     steps = np.clip(_standard_tables() * scale / gain + np.arange(64) * 0.618 % 1, 1, 255 // gain).astype(int)
     factors = factors if scale > _FINEST else np.ones_like(factors)
     coarse = _native.coarsen(pixels, factors, (gain * steps).tolist(), subsampled, 1 / gain)
-    image = Image.frombuffer("RGBX", pixels.shape[1::-1], coarse.data, "raw", "RGBX", 0, 1)
+    image = Image.frombuffer("RGBX", pixels.shape[1::-1], coarse, "raw", "RGBX", 0, 1)
     grey = scene.mode == "L"
     # Without its profile, a wide-gamut photo would change colour. Other metadata stays behind.
     profile = scene.info.get("icc_profile") or b""

@@ -31,15 +31,17 @@ def program() -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports make many objects and no garbage, and the end of the process frees everything.
     gc.set_threshold(100_000)
-    status = main(sys.argv[1:])
+    status = main(sys.argv[1:], own_process=True)
     gc.freeze()
     return status
 
 
-def main(words: Sequence[str]) -> int:
+def main(words: Sequence[str], own_process: bool = False) -> int:
     """Returns 0, or 1 if some files failed, 2 if the command did, and 130 after Ctrl-C."""
     try:
         command, arguments = _parse(list(words))
+        if own_process:
+            _lift_pillows_limit(arguments)
         status: int = command.run(arguments)
         sys.stdout.flush()
     except KeyboardInterrupt:
@@ -56,6 +58,15 @@ def main(words: Sequence[str]) -> int:
         say(str(error) or "out of memory")
         return 2
     return status
+
+
+def _lift_pillows_limit(arguments: argparse.Namespace) -> None:
+    """To ours. Some of Pillow's decoders apply its own, which a library must not change."""
+    from PIL import Image
+
+    from ..images import LoadOptions
+
+    Image.MAX_IMAGE_PIXELS = max(getattr(arguments, "max_pixels", 0), LoadOptions.max_pixels)
 
 
 def _parse(words: list[str]) -> tuple[ModuleType, argparse.Namespace]:

@@ -35,7 +35,9 @@ def run(arguments: argparse.Namespace) -> int:
     if found.refitted:
         names = ", ".join(name or "all images" for name in found.refitted)
         console.say(f"scores were put on the model's scale by a line through the other images of: {names}")
-    console.write_table(found.rows, list(found.rows[0]), arguments.output)
+    # JSON has no NaN, so what could not be measured stays empty.
+    rows = [{column: cell for column, cell in row.items() if cell == cell} for row in found.rows]
+    console.write_table(rows, list(found.rows[0]), arguments.output)
     if arguments.plot:
         plots.save(found.figure(), arguments.plot)
     return watch.status

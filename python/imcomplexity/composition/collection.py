@@ -19,7 +19,7 @@ from .descriptors import Features, describe
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-MAX_IMAGES = 200_000
+MAX_IMAGES = 100_000
 NEIGHBOURS = 40
 # By Claim 1, these samples miss a region of 20 descriptors among 700 less than once in 300 tries.
 _THOROUGH = 200

@@ -52,6 +52,9 @@ def decode(file: IO[bytes], options: LoadOptions, extension: str = "") -> Image.
         except SyntaxError as error:
             problem = f"the file is damaged or of an unknown kind ({error})"
             continue
+        except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
+            problem = f"{error} To read it, raise both max_pixels and PIL.Image.MAX_IMAGE_PIXELS"
+            break
         if image.format == "TIFF" and tiff.is_beyond_pillow(image):
             break
         options.admit(*image.size)
@@ -69,7 +72,7 @@ def decode(file: IO[bytes], options: LoadOptions, extension: str = "") -> Image.
 def _openers(start: bytes, extension: str) -> Iterator[type[ImageFile.ImageFile]]:
     """The decoders that accept a file's first bytes, each imported only when its turn comes.
 
-    `Image.open` would apply Pillow's own pixel limit, which only a global setting can raise.
+    `Image.open` would apply Pillow's own pixel limit to every format, and only a global setting can raise it.
     """
     for plugin in sorted(_PLUGINS, key=lambda plugin: extension not in _PLUGINS[plugin].split()):
         importlib.import_module(f"PIL.{plugin}ImagePlugin")

@@ -15,6 +15,9 @@ from .data import Dataset
 from .heads import pooled
 from .splits import fingerprint
 
+Labels = tuple[Array, Array, Array, Array, Pairs]
+"""Each row's image, score, category and ambiguity; and the votes."""
+
 
 class Examples(NamedTuple):
     features: Array
@@ -37,7 +40,7 @@ class Examples(NamedTuple):
 def extract(
     dataset: Dataset, backbone: Backbone, threads: int | None = None, watch: Watch | None = None
 ) -> Examples:
-    rows, *labels, pairs = _labels(dataset)
+    rows, scores, categories, ambiguity, pairs = _labels(dataset)
     outcomes = map_images(
         lambda picture: (pooled(backbone.extract(picture.pixels)), fingerprint(picture.pixels)),
         dataset.images,
@@ -49,15 +52,13 @@ def extract(
         raise ValueError("none of the images could be read")
     filler = next(iter(found.values()))
     features, fingerprints = zip(*(found.get(row, filler) for row in rows.tolist()), strict=True)
-    scores, categories, ambiguity = labels
     examples = Examples(
         np.array(features), np.array(fingerprints, np.uint64), scores, categories, ambiguity, pairs
     )
     return examples.where(np.isin(rows, list(found)))
 
 
-def _labels(dataset: Dataset) -> tuple[Array, Array, Array, Array, Pairs]:
-    """Each row's image, score, category and ambiguity; and the votes. An image may be in several groups."""
+def _labels(dataset: Dataset) -> Labels:
     count, votes = len(dataset.images), dataset.votes
     if votes is None and dataset.scores is None:
         raise ValueError("a data set needs scores, votes or both")
@@ -65,22 +66,7 @@ def _labels(dataset: Dataset) -> tuple[Array, Array, Array, Array, Pairs]:
     if not set(votes.items) <= set(range(count)):
         raise ValueError(f"the items of the votes must be indices of the images, from 0 to {count - 1}")
     if dataset.scores is None:
-        scales = pairwise.fit_groups(votes)
-        rows = np.concatenate([scale.items for scale in scales.values()])
-        mu, sigma = np.hstack([(scale.mu, scale.sigma) for scale in scales.values()])
-        groups = [str(group) for group, scale in scales.items() for _ in scale.items]
-        starts = np.cumsum([0, *(len(scale.items) for scale in scales.values())])
-        parts = [
-            _on_rows(s.votes.pairs, start + np.arange(len(s.items)))
-            for s, start in zip(scales.values(), starts, strict=False)
-        ]
-        return (
-            rows,
-            mu,
-            np.array(groups),
-            sigma,
-            Pairs(len(rows), *map(np.concatenate, zip(*parts, strict=True))),
-        )
+        return _fitted_labels(votes)
     scores = np.array(dataset.scores, np.float64)
     categories = np.array([""] * count if dataset.categories is None else dataset.categories, str)
     if scores.shape != (count,) or categories.shape != (count,) or np.isinf(scores).any():
@@ -91,6 +77,18 @@ def _labels(dataset: Dataset) -> tuple[Array, Array, Array, Array, Pairs]:
         ambiguity[list(map(int, scale.items))] = scale.sigma
     pairs = Pairs(count, *_on_rows(votes.pairs, np.array(votes.items, np.intp)))
     return np.arange(count), scores, categories, ambiguity, pairs
+
+
+def _fitted_labels(votes: pairwise.Votes) -> Labels:
+    """Each group's scale gives the scores. An image has a row for each group that it is in."""
+    parts, start = [], 0
+    for group, scale in pairwise.fit_groups(votes).items():
+        rows = start + np.arange(len(scale.items))
+        labels = scale.items, scale.mu, [str(group)] * len(rows), scale.sigma
+        parts.append((*labels, *_on_rows(scale.votes.pairs, rows)))
+        start += len(rows)
+    images, mu, groups, sigma, *pairs = map(np.concatenate, zip(*parts, strict=True))
+    return images, mu, groups, sigma, Pairs(start, *pairs)
 
 
 def _on_rows(pairs: Pairs, rows: Array) -> tuple[Array, Array, Array, Array]:

@@ -18,6 +18,7 @@ from .heads import Heads
 from .model import Category, Model
 
 MIN_TRAINING = 10
+_MIN_TO_MAP = 5
 Scales = dict[str, tuple[float, float]]
 
 
@@ -54,11 +55,23 @@ def train(
             f"training needs {MIN_TRAINING} images, and a coverage of {coverage} needs {needed} more "
             f"for calibration; there are {len(dataset.images)}"
         )
-    if reference is not None and dataset.categories is not None:
-        one_of("reference", reference, dict.fromkeys(map(str, dataset.categories)))
+    if dataset.categories is not None:
+        _check_categories(Counter(map(str, dataset.categories)), reference, one_scale)
     chosen = backbones.get(backbone)
     examples = extract(dataset, chosen, threads, watch)
     return fit(examples, chosen, calibration, needed, reference, one_scale, seed)
+
+
+def _check_categories(sizes: Counter[str], reference: str | None, one_scale: bool) -> None:
+    """Before the slow part, as a mistyped name makes a category of its own."""
+    if reference is not None:
+        one_of("reference", reference, sizes)
+    name, size = sizes.most_common()[-1]
+    if size < _MIN_TO_MAP and not one_scale:
+        raise ValueError(
+            f"a category needs {_MIN_TO_MAP} images for a scale of its own, and {name!r} has {size}; "
+            "if scores compare across categories, say so with one_scale= or --one-scale"
+        )
 
 
 def fit(

@@ -21,6 +21,7 @@ from .proposing import Supply
 SIDES = "left", "right"
 _NOW = "strftime('%Y-%m-%dT%H:%M:%fZ', 'now')"
 _TRIES = 20
+_FAILURES_TO_END = 3
 INSTRUCTIONS = """You will see two images at a time. Choose the one that looks more complex: the one that \
 holds more for the eye to take in.
 
@@ -40,8 +41,6 @@ class Design:
     """For each participant, attention checks aside."""
     check_every: int = 15
     """0 for no attention checks."""
-    max_failures: int = 2
-    """One more failed check ends a participant's session."""
     min_time_ms: int = 700
     question: str = "Which image looks more complex?"
     instructions: str = INSTRUCTIONS
@@ -159,7 +158,7 @@ class Study:
         # Without two images, the session waits rather than counts as finished.
         total = min(self.design.pairs, math.comb(len(self._paths), 2) or self.design.pairs)
         state: dict[str, Any] = {"done": done, "total": total}
-        if failures > self.design.max_failures:
+        if failures >= _FAILURES_TO_END:
             return state | {"end": "failed"}
         if done >= total:
             return state | {"end": "finished", "code": self.design.completion_code}

@@ -37,8 +37,9 @@ impl Composer {
     ) -> PyResult<Self> {
         let images: Vec<Vec<_>> =
             images.iter().map(|layers| layers.iter().map(to_layer).collect()).collect::<PyResult<_>>()?;
-        let collection = run(py, threads, |runtime| Collection::new(runtime, &images, seed))?;
-        Ok(Self { search: Search::new(&collection), collection, count: images.len() })
+        let count = images.len();
+        let collection = run(py, threads, |runtime| Collection::new(runtime, images, seed))?;
+        Ok(Self { search: Search::new(&collection), collection, count })
     }
 
     fn words(&self) -> Vec<Descriptor> {

@@ -2,7 +2,8 @@
 //!
 //! Each level clusters the points of the level below (pixels, at first), counts the labels in
 //! every window, and adds the entropy of those counts to the score. [`score`] and [`analyze`]
-//! run the whole hierarchy; each step is a module of its own.
+//! run the whole hierarchy; each step is a module of its own. [`statistics`], [`composition`] and
+//! [`coarsening`] are the numerics of the Python package's other parts.
 //!
 //! ```
 //! use imcomplexity_core::{Image, Options, Runtime, score};

@@ -40,6 +40,15 @@ pub(super) struct Described {
     pub shapes: Vec<(i16, i16)>,
 }
 
+impl Described {
+    fn new((layers, places): (Vec<Grid<Descriptor>>, Vec<Place>)) -> Self {
+        let mut descriptors = Vec::with_capacity(places.len());
+        descriptors.extend(layers.iter().flat_map(|layer| &layer.values).copied().map(Aligned));
+        let shapes = layers.iter().map(|layer| (layer.height as i16, layer.width as i16)).collect();
+        Self { descriptors, places, shapes }
+    }
+}
+
 /// Images as descriptors, with a codebook fitted to all of them.
 pub struct Collection {
     pub(super) images: Vec<Described>,
@@ -50,7 +59,7 @@ pub struct Collection {
 
 impl Collection {
     /// Each image is one or more layers: grids at different scales. The first is matched against all.
-    pub fn new(runtime: &Runtime, images: &[Vec<Grid<Descriptor>>], seed: u64) -> Result<Self> {
+    pub fn new(runtime: &Runtime, images: Vec<Vec<Grid<Descriptor>>>, seed: u64) -> Result<Self> {
         let fits =
             |layer: &Grid<_>| [layer.height, layer.width].iter().all(|side| (1..=MAX_SIDE).contains(side));
         if images.is_empty()
@@ -60,11 +69,13 @@ impl Collection {
                 "each image needs 1 to 255 layers, with sides of 1 to {MAX_SIDE}"
             )));
         }
-        let words = codebook(runtime, images, seed)?;
-        let images = runtime.map(true, images, |layers| {
+        let words = codebook(runtime, &images, seed)?;
+        let places = runtime.map(true, &images, |layers| {
             runtime.check()?;
-            Ok(vectorized!(runtime, _simd => described(layers, &words)))
+            Ok(vectorized!(runtime, _simd => places(layers, &words)))
         })?;
+        // One at a time, so that the descriptors are never held twice.
+        let images = images.into_iter().zip(places).map(Described::new).collect();
         Ok(Self { images, words, seed })
     }
 }
@@ -87,10 +98,9 @@ fn codebook(runtime: &Runtime, images: &[Vec<Grid<Descriptor>>], seed: u64) -> R
 }
 
 #[inline(always)]
-fn described(layers: &[Grid<Descriptor>], words: &[Descriptor]) -> Described {
+fn places(layers: &[Grid<Descriptor>], words: &[Descriptor]) -> Vec<Place> {
     let squares: Vec<i32> = words.iter().map(|word| dot(word, word)).collect();
-    let count = layers.iter().map(|layer| layer.values.len()).sum();
-    let (mut descriptors, mut places) = (Vec::with_capacity(count), Vec::with_capacity(count));
+    let mut places = Vec::with_capacity(layers.iter().map(|layer| layer.values.len()).sum());
     for (number, layer) in layers.iter().enumerate() {
         for (index, descriptor) in layer.values.iter().enumerate() {
             let mut rarity = i32::MAX;
@@ -99,11 +109,9 @@ fn described(layers: &[Grid<Descriptor>], words: &[Descriptor]) -> Described {
             }
             let (y, x) = ((index / layer.width) as i16, (index % layer.width) as i16);
             places.push(Place { layer: number as u8, y, x, rarity });
-            descriptors.push(Aligned(*descriptor));
         }
     }
-    let shapes = layers.iter().map(|layer| (layer.height as i16, layer.width as i16)).collect();
-    Described { descriptors, places, shapes }
+    places
 }
 
 /// The compiler makes this a few multiply-adds of whichever instruction set it is inlined into.
