@@ -13,7 +13,7 @@ from skimage.feature import hog
 from sklearn.cluster import KMeans
 
 import imcomplexity as imc
-from imcomplexity.composition import Collection, clustering, cut
+from imcomplexity.composition import Collection, clustering
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 import planting
@@ -129,7 +129,7 @@ def steering(data):
             for seed in SEEDS:
                 collection = Collection(paths, seed=seed)
                 pairs = sum(collection.search(partners, steered, samples) for _ in range(clustering.ROUNDS))
-                labels = cut.split(collection.neighbours(), 20, seed)[0][collection.distinct]
+                labels = clustering.grouped(collection, 20, seed).labels
                 purities.append(quality(labels, classes, labels < 0)[0])
             cells += [f"{pairs:,}", f"{np.mean(purities):.3f}"]
         lines.append([partners, *cells])

@@ -64,7 +64,10 @@ def connected_in_one_round(count, classes):
     composer = _native.Composer([holding(random, [parts[image % classes]]) for image in range(count)], 0, 2)
     # An image is chosen as often as it chooses, and takes one sample in each partner.
     composer.round(20 * classes, 0, 1, 2)
-    best = composer.neighbours(1)
-    return np.mean(
-        [bool(links) and links[0][0] % classes == image % classes for image, links in enumerate(best)]
-    )
+    return links_within_class(composer, 1, classes) / count
+
+
+def links_within_class(composer, neighbours, classes):
+    """The images' classes take turns."""
+    _, others, lengths = composer.neighbours(neighbours)
+    return np.count_nonzero(np.arange(len(lengths)).repeat(lengths) % classes == others % classes)

@@ -74,12 +74,7 @@ def test_steering_finds_more_than_uniform_sampling_at_equal_work():
     for steered in 0, 4:
         composer = _native.Composer(images, 0, 2)
         work = sum(composer.round(5, steered, 4, 2) for _ in range(5))
-        right = sum(
-            other % 15 == image % 15
-            for image, links in enumerate(composer.neighbours(10))
-            for other, _ in links
-        )
-        results.append((work, right))
+        results.append((work, planting.links_within_class(composer, 10, 15)))
     assert results[0][0] == results[1][0]
     assert results[1][1] > 1.5 * results[0][1]
 
@@ -124,6 +119,11 @@ def test_copies_share_a_group_and_blanks_have_none():
     assert same_groups(result.labels[1:13], KINDS[:12])
     assert set(result.labels[13:]) == {result.labels[5]}
     assert set(result.nearest[13:]) == {5}
+
+
+def test_near_copies_do_not_become_groups_of_their_own():
+    near = [image[shift:, shift:] for image in IMAGES[:4] for shift in (1, 2)]
+    assert same_groups(composition.cluster([*IMAGES, *near], 3).labels, [*KINDS, *KINDS[:4].repeat(2)])
 
 
 @pytest.mark.parametrize(("count", "groups"), [(2, 1), (2, 2), (2, None), (3, 2), (5, 5), (7, 6)])

@@ -26,6 +26,7 @@ _SAMPLES_A_CLASS = 40
 _LEAST_CLASSES = 12
 _SAMPLES_A_PARTNER = 2, 32
 _STEERED = 0.8
+_AFFINITIES = 40
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -105,13 +106,13 @@ def budget(images: int, n_clusters: int | None) -> tuple[int, int]:
 
 def grouped(collection: Collection, n_clusters: int | None, seed: int) -> Clustering:
     """The groups, by what the collection's search has found."""
-    neighbours, numbers = collection.neighbours(), collection.distinct
-    labels, margins = cut.split(neighbours, n_clusters, seed)
+    numbers = collection.distinct
+    labels, margins = cut.split(collection.neighbours(cut.REACH + 1), n_clusters, seed)
     # The last entry is for the images whose number is -1.
     labels, margins = np.append(labels, -1)[numbers], np.append(margins, 0)[numbers]
     usable = np.flatnonzero(numbers >= 0)
     firsts = usable[np.unique(numbers[usable], return_index=True)[1]]
-    links, copies = neighbours.tocoo(), np.setdiff1d(usable, firsts)
+    links, copies = collection.neighbours(_AFFINITIES).tocoo(), np.setdiff1d(usable, firsts)
     values = np.append(links.data, np.full(len(copies), links.data.max(initial=1)))
     places = np.append(firsts[links.row], copies), np.append(firsts[links.col], firsts[numbers[copies]])
     affinity = sparse.csr_matrix((values, places), (len(numbers), len(numbers)))

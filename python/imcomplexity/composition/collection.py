@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MAX_IMAGES = 100_000
-NEIGHBOURS = 40
 # By Claim 1, these samples miss a region of 20 descriptors among 700 less than once in 300 tries.
 _THOROUGH = 200
 
@@ -78,12 +77,11 @@ class Collection:
         """
         return self._composer.round(partners, steered, samples, self._threads)
 
-    def neighbours(self) -> sparse.csr_matrix:
-        """A row for each distinct image, which stores its highest affinities so far in falling order."""
-        found = self._composer.neighbours(NEIGHBOURS)
-        others, affinities = np.array([link for links in found for link in links]).reshape(-1, 2).T
-        starts = np.cumsum([0, *map(len, found)])
-        return sparse.csr_matrix((affinities, others.astype(int), starts), (len(self), len(self)))
+    def neighbours(self, count: int) -> sparse.csr_matrix:
+        """A row for each distinct image, which stores its `count` highest affinities in falling order."""
+        affinities, others, lengths = self._composer.neighbours(count)
+        rows = affinities.astype(np.float64), others, np.cumsum([0, *lengths])
+        return sparse.csr_matrix(rows, (len(self), len(self)))
 
     def pixels(self, image: int) -> Pixels:
         """The image with this index, at about 224×224."""

@@ -13,17 +13,20 @@ from threadpoolctl import threadpool_limits
 from ..images import Array
 
 MAX_SUGGESTED = 40
+REACH = 140
+"""No image is tied to more neighbours than this."""
 # A tight subgroup, such as photos of one person, can take an eigenvector that a whole group needs.
 _SPARE_VECTORS = 3
 _REFINEMENTS = 10
+_NEAREST = 4
 
 
 def split(neighbours: sparse.csr_matrix, count: int | None, seed: int) -> tuple[Array, Array]:
     """Each image's label and margin. Without a `count`, the one with the highest modularity is used."""
     images = neighbours.shape[0]
     counts = [count] if count else range(2, max(min(MAX_SUGGESTED, images // 3), 2) + 1)
-    # An image must not be tied to more others than its group can hold.
-    graph = _graph(neighbours, images // count if count else round(2 * images**0.5))
+    # Ties fade out at twice the size of a group.
+    graph = _graph(neighbours, min(2 * images // count if count else round(4 * images**0.5), REACH))
     with threadpool_limits(1), warnings.catch_warnings():
         # Rough eigenvectors will do, and so will fewer groups than asked for among equal points.
         warnings.simplefilter("ignore")
@@ -43,10 +46,18 @@ def split(neighbours: sparse.csr_matrix, count: int | None, seed: int) -> tuple[
 
 
 def _graph(neighbours: sparse.csr_matrix, reach: int) -> sparse.csr_matrix:
-    """Weights fall with a neighbour's rank, which varies less from image to image than its affinity."""
-    lengths = np.diff(neighbours.indptr)
-    ranks = np.arange(neighbours.nnz) - neighbours.indptr[:-1].repeat(lengths)
-    weights = np.maximum(1 - ranks / max(min(reach, lengths.max()), 1), 0)
+    """Each image's ties fall from 1, for its nearest few, to 0 for its neighbour at rank `reach`.
+
+    The cap keeps near copies, whose affinities are huge, from becoming groups of their own.
+    """
+    starts, lengths, values = (
+        neighbours.indptr[:-1],
+        np.diff(neighbours.indptr),
+        np.append(neighbours.data, 0),
+    )
+    floors = values[np.where(reach < lengths, starts + reach, -1)].repeat(lengths)
+    caps = values[starts + np.minimum(min(_NEAREST, reach // 4), lengths - 1)].repeat(lengths)
+    weights = np.clip((neighbours.data - floors + 1e-9) / (caps - floors + 1e-9), 0, 1) ** 2
     directed = sparse.csr_matrix((weights, neighbours.indices.copy(), neighbours.indptr), neighbours.shape)
     return directed + directed.T
 

@@ -2,7 +2,7 @@
 
 use imcomplexity_core::Grid;
 use imcomplexity_core::composition::{self, Budget, Collection, DIMENSIONS, Descriptor, Search};
-use numpy::{PyReadonlyArray3, PyUntypedArrayMethods};
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray3, PyUntypedArrayMethods};
 use pyo3::exceptions::{PyIndexError, PyValueError};
 use pyo3::prelude::*;
 
@@ -15,6 +15,7 @@ pub fn orientations<'py>(py: Python<'py>, pixels: PyReadonlyArray3<u8>) -> PyRes
     Ok(to_array(py, run(py, 1, |runtime| Ok(composition::orientations(runtime, image)))?))
 }
 
+type List<'py, T> = Bound<'py, PyArray1<T>>;
 /// A saving, and the pairs of descriptors that make it.
 type Region = (f64, Vec<(u32, u32)>);
 
@@ -75,8 +76,11 @@ impl Composer {
         })
     }
 
-    fn neighbours(&self, py: Python<'_>, count: usize) -> Vec<Vec<(u32, f32)>> {
-        py.detach(|| self.search.neighbours(count))
+    /// All images' affinities, whom each is to, and how many each image has.
+    fn neighbours<'py>(&self, py: Python<'py>, count: usize) -> (List<'py, f32>, List<'py, u32>, Vec<usize>) {
+        let found = py.detach(|| self.search.neighbours(count));
+        let (others, affinities): (Vec<_>, Vec<_>) = found.iter().flatten().copied().unzip();
+        (affinities.into_pyarray(py), others.into_pyarray(py), found.iter().map(Vec::len).collect())
     }
 }
 
