@@ -119,6 +119,7 @@ def test_copies_stay_on_one_side_and_categories_in_proportion():
         (Dataset(IMAGES, np.ones(80)), {}, "do not differ"),
         (Dataset(IMAGES, COUNTS[:5]), {}, "each of the 80 images needs one finite score"),
         (Dataset(IMAGES, COUNTS, ["art"] * 79 + ["art."]), {}, "'art.' has 1"),
+        (Dataset(IMAGES, votes=imc.pairwise.from_arrays([0, 7], [1, 8])), {}, "image 0 and with image 7"),
         (Dataset(IMAGES), {}, "scores, votes or both"),
         (Dataset(IMAGES, votes=imc.pairwise.from_arrays(["a"], ["b"])), {}, "must be indices"),
         (Dataset(IMAGES, COUNTS, ["a"] * 80), {"reference": "b"}, "reference must be one of 'a'"),

@@ -8,7 +8,7 @@ import numpy as np
 
 from .. import pairwise
 from ..backbones import Backbone
-from ..images import Array, LoadOptions, Watch, map_images, watched
+from ..images import Array, LoadOptions, Watch, map_images, name_of, watched
 from ..pairwise.votes import Pairs
 from ..threads import thread_count
 from .data import Dataset
@@ -66,7 +66,14 @@ def _labels(dataset: Dataset) -> Labels:
     if not set(votes.items) <= set(range(count)):
         raise ValueError(f"the items of the votes must be indices of the images, from 0 to {count - 1}")
     if dataset.scores is None:
-        return _fitted_labels(votes)
+        try:
+            return _fitted_labels(votes)
+        except pairwise.DisconnectedError as error:
+            a, b = (name_of(dataset.images[int(part[0])]) or f"image {part[0]}" for part in error.parts[:2])
+            raise pairwise.VotesError(
+                f"the images fall into {len(error.parts)} sets that no votes link, such as those with {a} "
+                f"and with {b}: get linking pairs from next_pairs or 'votes next'"
+            ) from None
     scores = np.array(dataset.scores, np.float64)
     categories = np.array([""] * count if dataset.categories is None else dataset.categories, str)
     if scores.shape != (count,) or categories.shape != (count,) or np.isinf(scores).any():
