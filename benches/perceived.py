@@ -1,90 +1,32 @@
 """Perceived complexity: accuracy, coverage, shifts, ablations and speed."""
 
 import functools
-import pickle
-from pathlib import Path
 
 import common
 import numpy as np
 import rated
+from folds import (
+    COVERAGE,
+    by_category,
+    calibrated,
+    cross_validated,
+    examples,
+    fold_masks,
+    predicted_on,
+    split_three_ways,
+    with_votes,
+    without_votes,
+)
 from PIL import Image
-from scipy import special, stats
-from sklearn.linear_model import Ridge, RidgeCV
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from rivals import table1
 from threadpoolctl import threadpool_limits
 
 import imcomplexity as imc
-from imcomplexity.perceived import Dataset, Model, conformal, evaluation, metrics, splits, training
+from imcomplexity.perceived import Dataset, conformal, evaluation, metrics, splits
 from imcomplexity.perceived.examples import extract
 
-OUTPUT = Path(__file__).parents[1] / "target" / "benches"
 BOTH = "builtin", "dinov2-small"
-COVERAGE = 0.9
 BLOCKS = imc.backbones.NETWORKS["dinov2-small"].layers
-
-
-@functools.cache
-def with_votes(data, backbone):
-    """All 1,418 images. A network takes minutes over them, so its features are kept on disk."""
-    chosen = imc.backbones.get(backbone)
-    kept = OUTPUT / f"{chosen.name.replace(':', '-')}.pickle"
-    if backbone == "builtin" or not kept.exists():
-        OUTPUT.mkdir(parents=True, exist_ok=True)
-        kept.write_bytes(pickle.dumps(extract(rated.dataset(data, rated.SAVOIAS), chosen)))
-    return pickle.loads(kept.read_bytes())
-
-
-def without_votes(rows):
-    return rows._replace(pairs=rows.pairs.where(np.arange(0)))
-
-
-def examples(data, backbone):
-    """As for the shipped models."""
-    return without_votes(with_votes(data, backbone))
-
-
-def fold_masks(rows, seed=0):
-    folds = splits.folds(rows.fingerprints, rows.categories, seed)
-    return [folds == fold for fold in range(5)]
-
-
-def in_own_scale(predicted, categories, scales):
-    """Each fold maps the categories in its own way, so predictions pool only once they are mapped back."""
-    offsets, slopes = np.array([scales[name] for name in categories]).T
-    return (predicted - offsets) / slopes
-
-
-def cross_validated(rows):
-    predicted = np.empty(len(rows.scores))
-    for test in fold_masks(rows):
-        heads, scales = training.fit_heads(rows.where(~test), "svg")
-        predicted[test] = in_own_scale(heads(rows.features[test])[0], rows.categories[test], scales)
-    return predicted
-
-
-def by_category(rows, predicted, categories, measure=metrics.spearman):
-    return [
-        measure(predicted[rows.categories == name], rows.scores[rows.categories == name])
-        for name in categories
-    ]
-
-
-def calibrated(rows, seed=0, calibration=0.2):
-    return training.fit(rows, None, calibration, reference="svg", seed=seed)
-
-
-def predicted_on(model, rows, category=None):
-    """The intervals, and the scores on the model's scale."""
-    scores = training.on_scale(rows, {name: part[:2] for name, part in model.categories.items()})
-    return model.interval(*model.heads(rows.features), model.quantile(COVERAGE, category)), scores
-
-
-def split_three_ways(rows, test, seed):
-    """Masks of the training and the calibration images, as `train` would part those outside `test`."""
-    calibrates = np.zeros_like(test)
-    calibrates[~test] = training.calibration_part(rows.where(~test), 0.2, 9, seed)
-    return ~test & ~calibrates, calibrates
 
 
 def three(values):
@@ -133,112 +75,6 @@ def supervision(data):
     common.table(
         "Spearman on svg alone, by what was learnt from", ["Backbone", "Scores", "Votes", "Both"], lines
     )
-
-
-def ridge(features, target, rows, regressor=None):
-    regressor = regressor or RidgeCV(np.logspace(-1, 5, 13))
-    return make_pipeline(StandardScaler(), regressor).fit(features[rows], target[rows]).predict(features)
-
-
-def resampled_ridge(features, target, train, seed):
-    """One of the ensemble. Linear heads reach one optimum from any start, so each gets its own sample."""
-    rows = np.random.default_rng(seed).choice(np.flatnonzero(train), train.sum())
-    return ridge(features, target, rows, Ridge(features.shape[1]))
-
-
-def table1(data):
-    """Every image is tested once. Orders are taken within categories, by each method's percentiles there."""
-    rows = examples(data, "dinov2-small")
-    pixels = [imc.load(image) for image in rated.dataset(data, rated.SAVOIAS).images]
-    classical = {
-        name: np.array([[getattr(imc.baselines, name)(image)] for image in pixels])
-        for name in ("edge_density", "local_entropy", "jpeg_bit_rate")
-    }
-    stages = np.split(examples(data, "resnet-50").features[:, :1536], [512], axis=1)
-    found, own, scores = {}, {}, np.empty(len(pixels))
-    for test in fold_masks(rows):
-        train, calibration = split_three_ways(rows, test, 0)
-        heads, scales = training.fit_heads(rows.where(train), "svg")
-        target = training.on_scale(rows, scales)
-        scores[test] = target[test]
-
-        fitted = functools.partial(ridge, target=target, rows=train)
-        energies = [fitted(stage.mean(axis=1, keepdims=True)) for stage in stages]
-        members = [resampled_ridge(rows.features, target, train, seed) for seed in range(5)]
-        means = {"constant": np.full(len(target), target[train].mean())}
-        means |= {name.replace("_", " "): fitted(values) for name, values in classical.items()}
-        means["activation energy"] = max(
-            energies, key=lambda energy: metrics.spearman(energy[train], target[train])
-        )
-        means |= {"ridge": fitted(rows.features), "ours, mean only": heads(rows.features)[0]}
-        methods = {
-            name: (mean, np.full(len(mean), (mean - target)[calibration].std()), True)
-            for name, mean in means.items()
-        }
-        methods["ensemble, its own spread"] = np.mean(members, axis=0), np.std(members, axis=0, ddof=1), False
-        methods["ours, variance head"] = *heads(rows.features), False
-        methods["ours, variance head, conformal"] = *heads(rows.features), True
-        for name, (mean, sigma, conformalised) in methods.items():
-            residuals = (abs(mean - target) / sigma)[calibration] if conformalised else None
-            found.setdefault(name, []).append((test, mean, sigma, residuals))
-            own.setdefault(name, scores.copy())[test] = in_own_scale(mean, rows.categories, scales)[test]
-
-    def intervals(name, level):
-        parts = np.empty((4, len(scores)))
-        for test, mean, sigma, residuals in found[name]:
-            reach = (
-                special.ndtri(0.5 + level / 2) if residuals is None else conformal.quantile(residuals, level)
-            )
-            parts[:, test] = Model.interval(mean[test], sigma[test], reach)
-        return imc.perceived.Prediction(*parts)
-
-    def percentiles(values):
-        ranks = np.empty(len(values))
-        for name in set(rows.categories):
-            members = rows.categories == name
-            ranks[members] = (stats.rankdata(values[members]) - 0.5) / members.sum()
-        return ranks
-
-    lines, truth, rival = [], percentiles(rows.scores), percentiles(own["ridge"])
-    svg = rows.categories == "svg"
-    for name in sorted(found, key=lambda name: name.startswith("ours")):
-        prediction = intervals(name, COVERAGE)
-        order = percentiles(own[name])
-        row = evaluation.of_order(order, truth, rows.ambiguity) | evaluation.of_intervals(
-            prediction, scores, COVERAGE
-        )
-        ranks = [
-            "{:.3f} ({:.2f} to {:.2f})".format(*(row[key + end] for end in ("", "_low", "_high")))
-            for key in ("spearman", "kendall")
-        ]
-        ranks.append("" if name == "ridge" else f"{metrics.fisher_z_test(order, rival, truth):.1g}")
-        ranks.append(f"{metrics.violations(prediction.mean[svg], rows.scores[svg], rows.ambiguity[svg]):.3f}")
-        lines.append(
-            [
-                name,
-                *([""] * 4 if name == "constant" else ranks),
-                f"{row['picp']:.1%}",
-                f"{row['mpiw']:.1f}",
-                f"{row['ece']:.3f}",
-                row["nll"],
-                row["crps"],
-            ]
-        )
-    header = [
-        "Method",
-        "Spearman",
-        "Kendall",
-        "p against ridge",
-        "Violations on svg",
-        "PICP",
-        "MPIW",
-        "ECE",
-        "NLL",
-        "CRPS",
-    ]
-    common.table("Table 1, on DINOv2-small", header, lines)
-    curves = {name: (functools.partial(intervals, name), scores) for name in list(found)[-4:]}
-    evaluation.figure(curves, 0.99).savefig(OUTPUT / "reliability.png")
 
 
 def coverage(data):
