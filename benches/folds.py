@@ -67,7 +67,7 @@ def calibrated(rows, seed=0, calibration=0.2):
 
 def predicted_on(model, rows, category=None):
     """The intervals, and the scores on the model's scale."""
-    scores = training.on_scale(rows, {name: part[:2] for name, part in model.categories.items()})
+    scores = training.on_scale(rows, model.scales)
     return model.interval(*model.heads(rows.features), model.quantile(COVERAGE, category)), scores
 
 

@@ -132,9 +132,7 @@ def overruns(data):
     for fold in range(5):
         model = training.fit(rows.where(folds != fold), None, reference="svg")
         test = rows.where((folds == fold) & (rows.categories != "svg"))
-        scores = np.maximum(
-            training.on_scale(test, {name: part[:2] for name, part in model.categories.items()}), 0
-        )
+        scores = np.maximum(training.on_scale(test, model.scales), 0)
         prediction = model.interval(*model.heads(test.features), model.quantile(0.9))
         for count in [8, 24, 48] * 40:
             chosen = random.choice(len(scores), count, replace=False)

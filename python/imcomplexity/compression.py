@@ -14,8 +14,7 @@ from PIL import Image
 from . import _native, images
 from ._native import COARSENING_BLOCK as BLOCK
 from .checks import whole
-from .images import Array, LoadOptions, Source
-from .images.options import check_jpeg_size
+from .images import Array, LoadOptions, Source, jpeg
 from .perceived import local
 from .perceived.model import Choice, Prediction, load_model
 
@@ -58,7 +57,7 @@ def compress(
         raise ValueError(f"mix must be from 0 to 1, not {mix!r}")
     with images.naming(images.name_of(image)):
         scene = images.read_scene(image, LoadOptions(size=None, draft=False, **options))
-        check_jpeg_size(scene.size)
+        jpeg.check_size(scene)
     return encode(scene, _factors(local.of_scene(scene, chosen, quantile), mix), max_bytes)
 
 
@@ -144,7 +143,7 @@ def _encoded(pixels: Array, factors: Array, scale: float, scene: Image.Image, su
     grey = scene.mode == "L"
     # Without its profile, a wide-gamut photo would change colour. Other metadata stays behind.
     profile = scene.info.get("icc_profile") or b""
-    content = _saved(
+    content = jpeg.encoded(
         image.getchannel(1) if grey else image,
         qtables=steps.tolist(),
         subsampling="4:2:0" if subsampled and not grey else "4:4:4",
@@ -154,20 +153,14 @@ def _encoded(pixels: Array, factors: Array, scale: float, scene: Image.Image, su
     return content.replace(_table_segments(steps, scene.mode), _table_segments(gain * steps, scene.mode), 1)
 
 
-def _saved(image: Image.Image, **settings: Any) -> bytes:
-    file = io.BytesIO()
-    image.save(file, "JPEG", **settings)
-    return file.getvalue()
-
-
 def _table_segments(steps: Array, mode: str) -> bytes:
     """As they stand in a file: from the first DQT marker, 69 bytes for each table in use."""
-    content = _saved(Image.new(mode, (1, 1)), qtables=steps.tolist())
+    content = jpeg.encoded(Image.new(mode, (1, 1)), qtables=steps.tolist())
     return content[content.index(b"\xff\xdb") :][: 69 if mode == "L" else 138]
 
 
 @functools.cache
 def _standard_tables() -> Array:
     """For luma and chroma. Quality 50 leaves them unscaled."""
-    written: Any = Image.open(io.BytesIO(_saved(Image.new("RGB", (1, 1)), quality=50)))
+    written: Any = Image.open(io.BytesIO(jpeg.encoded(Image.new("RGB", (1, 1)), quality=50)))
     return np.array([written.quantization[0], written.quantization[1]])

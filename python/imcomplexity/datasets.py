@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PIL import Image, ImageDraw
+from PIL import Image
 
 from .checks import whole
 from .images import MAX_SIDE, SIDE
@@ -34,6 +34,9 @@ def noise(seed: int = 0, size: int = SIDE) -> Pixels:
 
 def shapes(count: int, seed: int = 0, size: int = SIDE) -> Pixels:
     """`count` boxes and discs, of random colours and at random places, on a plain ground."""
+    # Imported here, as it loads the font library, which `demo` has no use for.
+    from PIL import ImageDraw
+
     random = _generator(seed, size)
     image = Image.new("RGB", (size, size), tuple(random.integers(0, 256, 3)))
     draw = ImageDraw.Draw(image)

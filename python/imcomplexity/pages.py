@@ -2,12 +2,11 @@
 
 import base64
 import html
-import io
 from collections.abc import Iterable
 
 from PIL import Image
 
-from .images import Pixels
+from .images import Pixels, jpeg
 from .text import printable
 
 THUMBNAIL = 128
@@ -48,9 +47,8 @@ def figure(pixels: Pixels | None, lead: str, name: str, full_name: str) -> str:
     """A thumbnail, or a gap where the file can no longer be read."""
     source = ""
     if pixels is not None:
-        image, file = Image.fromarray(pixels), io.BytesIO()
+        image = Image.fromarray(pixels)
         image.thumbnail((THUMBNAIL, THUMBNAIL))
-        image.save(file, "JPEG", quality=80)
-        source = f' src="data:image/jpeg;base64,{base64.b64encode(file.getvalue()).decode()}"'
+        source = f' src="data:image/jpeg;base64,{base64.b64encode(jpeg.encoded(image, quality=80)).decode()}"'
     caption = f"<figcaption><b>{text(lead)}</b> {text(name)}</figcaption>"
     return f'<figure title="{text(full_name)}"><img{source} alt="{text(name)}">{caption}</figure>\n'

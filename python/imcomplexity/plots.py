@@ -42,7 +42,8 @@ def save(figure: Figure, path: str) -> None:
 def check_format(path: str) -> str:
     """The format of a picture's file. Long jobs ask first, so that they do not fail at the end."""
     kind = os.path.splitext(path)[1][1:].lower() or "png"
-    one_of("a picture's extension", kind, new_figure(1, 1).canvas.get_supported_filetypes())
+    canvas = require("matplotlib.backend_bases", "plot").FigureCanvasBase
+    one_of("a picture's extension", kind, canvas.get_supported_filetypes())
     return kind
 
 

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import io
 from typing import TYPE_CHECKING
 
 import numpy as np
 from PIL import Image
 
 from .._native import sobel
-from ..images import Array, LoadKeywords, Source, load, load_grey
-from ..images.options import check_jpeg_size
+from ..images import Array, LoadKeywords, Source, jpeg, load, load_grey
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -33,7 +31,4 @@ def machado2015(image: Source, **options: Unpack[LoadKeywords]) -> float:
 
 
 def _ratio(pixels: Array) -> float:
-    check_jpeg_size(pixels.shape)
-    file = io.BytesIO()
-    Image.fromarray(pixels).save(file, "JPEG", quality=75)
-    return file.tell() / pixels.size
+    return len(jpeg.encoded(Image.fromarray(pixels), quality=75)) / pixels.size

@@ -1,7 +1,6 @@
 """imcomplexity votes collect | export"""
 
 import argparse
-import dataclasses
 import signal
 
 from ..checks import whole
@@ -55,8 +54,7 @@ def describe_export(parser: argparse.ArgumentParser) -> None:
 
 
 def _collect(arguments: argparse.Namespace) -> None:
-    names = {field.name for field in dataclasses.fields(Design)}
-    chosen = {name: value for name, value in vars(arguments).items() if name in names}
+    chosen = flags.given(arguments, Design)
     for name in {"instructions", "consent"} & set(chosen):
         chosen[name] = read_text(chosen[name], "utf-8-sig").strip()
     where = arguments.host, whole("--port", arguments.port, 0, 65535), arguments.secret_link

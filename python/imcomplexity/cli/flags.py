@@ -92,9 +92,14 @@ def picked(arguments: argparse.Namespace, *names: str) -> dict[str, Any]:
     return {name: getattr(arguments, name) for name in names}
 
 
+def given(arguments: argparse.Namespace, settings: type[Any]) -> dict[str, Any]:
+    """The flags that were given for the fields of a dataclass."""
+    names = {field.name for field in dataclasses.fields(settings)}
+    return {name: value for name, value in vars(arguments).items() if name in names}
+
+
 def score_options(arguments: argparse.Namespace) -> Options:
-    names = {field.name for field in dataclasses.fields(Options)}
-    return Options(**{name: value for name, value in vars(arguments).items() if name in names})
+    return Options(**given(arguments, Options))
 
 
 def _list_of(kind: Callable[[str], Any]) -> Callable[[str], list[Any]]:

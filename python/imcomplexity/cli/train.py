@@ -31,7 +31,7 @@ def run(arguments: argparse.Namespace) -> int:
     names = "calibration", "coverage", "reference", "one_scale", "seed", "threads"
     model = perceived.train(dataset, arguments.backbone, watch=watch, **flags.picked(arguments, *names))
     model.save(arguments.output)
-    calibrated = sum(len(category.residuals) for category in model.categories.values())
+    calibrated = model.calibrated_on
     console.say(f"trained on {len(model.seen) - calibrated:,} images and calibrated on {calibrated:,}")
     if len(model.categories) > 1 and not arguments.one_scale:
         console.say(f"predictions are on the scale of {next(iter(model.categories))}")

@@ -40,7 +40,7 @@ def split(neighbours: sparse.csr_matrix, count: int | None, seed: int) -> tuple[
     # The largest group comes first.
     labels = np.argsort(np.argsort(-np.bincount(labels), kind="stable"))[labels]
     pulls = _pulls(graph, labels)
-    own = pulls[np.arange(images), labels].copy()
+    own = pulls[np.arange(images), labels]
     pulls[np.arange(images), labels] = 0
     return labels, (own - pulls.max(axis=1)) / (own + pulls.max(axis=1) + 1e-30)
 
@@ -64,7 +64,7 @@ def _graph(neighbours: sparse.csr_matrix, reach: int) -> sparse.csr_matrix:
 
 def _embedding(graph: sparse.csr_matrix, dimensions: int, seed: int) -> Array:
     """The leading eigenvectors of the normalised affinities. Those that cut many ties count less."""
-    scale = sparse.diags((_degrees(graph) + 1e-9) ** -0.5)
+    scale = sparse.diags((np.asarray(graph.sum(axis=1)).ravel() + 1e-9) ** -0.5)
     start = np.random.default_rng(seed).normal(size=(graph.shape[0], dimensions))
     # Unlike Lanczos, a block method finds every part of a graph that falls apart.
     values, vectors = linalg.lobpcg(scale @ graph @ scale, start, tol=1e-4, maxiter=200)
@@ -105,7 +105,3 @@ def modularity(graph: sparse.csr_matrix, labels: Array) -> float:
     """The share of ties that lie within groups, less what chance would give."""
     shares = _ties(graph, labels) / (graph.sum() or 1)
     return float(shares[np.arange(len(labels)), labels].sum() - (shares.sum(axis=0) ** 2).sum())
-
-
-def _degrees(graph: sparse.csr_matrix) -> Array:
-    return np.asarray(graph.sum(axis=1)).ravel()

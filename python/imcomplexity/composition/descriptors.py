@@ -21,7 +21,7 @@ _SCALES = 18, 14.5, 22.5
 _PATCH = 5
 # Longer pictures are squeezed, so that each has about the same number of descriptors.
 _MAX_ASPECT = 5
-# Categories show best in the last layer, where complexity does in the middle ones.
+# Late layers tell objects apart.
 _DEEP = "dinov2-small:12"
 # Images to find the main axes from.
 _SAMPLE = 96

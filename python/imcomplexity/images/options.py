@@ -11,7 +11,6 @@ from ..checks import whole
 
 SIDE = 224
 MAX_SIDE = 16384
-_MAX_JPEG_SIDE = 65500
 Size = int | tuple[int, int] | Literal["area"] | None
 
 
@@ -78,11 +77,6 @@ class LoadOptions:
                 f"{width}×{height} pixels{depth} are past the limit of {self.max_pixels:,}; "
                 "raise it with max_pixels= or --max-pixels"
             )
-
-
-def check_jpeg_size(sides: Sequence[int]) -> None:
-    if max(sides) > _MAX_JPEG_SIDE:
-        raise ImageError(f"JPEG allows no side above {_MAX_JPEG_SIDE} pixels")
 
 
 def _items(value: object) -> tuple[Any, ...]:

@@ -67,8 +67,8 @@ def evaluate(
             f"{seen.sum()} others trained or calibrated it"
         )
     mean, sigma = model.heads(examples.features)
-    scales = {} if refit_scale or dataset.scores is None else model.categories
-    scores = on_scale(examples, {name: (part.offset, part.slope) for name, part in scales.items()})
+    scales = {} if refit_scale or dataset.scores is None else model.scales
+    scores = on_scale(examples, scales)
     refitted = sorted(set(examples.categories.tolist()) - set(scales))
     for name in refitted:
         members = examples.categories == name
@@ -87,9 +87,11 @@ def evaluate(
         table.append(
             row | of_intervals(Model.interval(mean[rows], sigma[rows], quantile), scores[rows], coverage)
         )
-    calibrated, known = sum(len(part.residuals) for part in model.categories.values()), ~np.isnan(scores)
+    known = ~np.isnan(scores)
     curve = (lambda level: Model.interval(mean[known], sigma[known], model.quantile(level))), scores[known]
-    return Evaluation(table, int(seen.sum()), refitted, curve, calibrated / (calibrated + 1))
+    return Evaluation(
+        table, int(seen.sum()), refitted, curve, model.calibrated_on / (model.calibrated_on + 1)
+    )
 
 
 def cross_fitted(scores: Array, predicted: Array) -> Array:

@@ -64,8 +64,19 @@ class Model:
         chosen = (part.residuals for name, part in self.categories.items() if category in (None, name))
         return conformal.quantile(np.concatenate(list(chosen)), coverage)
 
-    def features(self, pixels: Pixels) -> Array:
-        return pooled(self.backbone.extract(pixels))
+    @property
+    def calibrated_on(self) -> int:
+        """How many images."""
+        return sum(len(part.residuals) for part in self.categories.values())
+
+    @property
+    def scales(self) -> dict[str, tuple[float, float]]:
+        """Each category's offset and slope."""
+        return {name: (part.offset, part.slope) for name, part in self.categories.items()}
+
+    def estimate(self, pixels: Pixels) -> tuple[Array, Array]:
+        """The mean and sigma of one loaded image."""
+        return self.heads(pooled(self.backbone.extract(pixels)))
 
     @staticmethod
     def interval(mean: Array, sigma: Array, quantile: float) -> Prediction:

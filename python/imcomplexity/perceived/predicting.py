@@ -45,7 +45,7 @@ def predict(
     chosen = load_model(model)
     quantile, sources = chosen.quantile(coverage, category), as_collection(images)
     outcomes = map_images(
-        lambda picture: chosen.heads(chosen.features(picture.pixels)),
+        lambda picture: chosen.estimate(picture.pixels),
         sources,
         LoadOptions(**options),
         thread_count(threads),

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import io
 from collections.abc import Iterable, Iterator
 
 from PIL import Image
 
 from .. import datasets
 from .._native import ImageError
-from ..images import LoadOptions, map_images, naming, read_scene
+from ..images import LoadOptions, jpeg, map_images, naming, read_scene
 
 _LONGEST_SIDE = 1024
 DRAWN_PAIRS = 24
-"""Drawings have the ids -1 to -48. The odd ones are simple and the even ones are complex."""
+DRAWINGS = range(-2 * DRAWN_PAIRS, 0)
+"""Their ids. The odd ones are simple and the even ones are complex."""
 
 
 def drawn_pair(number: int) -> tuple[int, int]:
@@ -44,6 +44,4 @@ def checked(paths: Iterable[str], threads: int) -> Iterator[bool | ImageError]:
 def _encoded(scene: Image.Image) -> bytes:
     scene.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
     scene.info.clear()
-    file = io.BytesIO()
-    scene.save(file, "JPEG", quality=92, subsampling=0)
-    return file.getvalue()
+    return jpeg.encoded(scene, quality=92, subsampling=0)

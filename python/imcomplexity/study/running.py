@@ -75,7 +75,7 @@ class Study:
     ) -> None:
         """`paths` gives the file of each image by its name."""
         self.design, self._database, self._report, self._lock = design, database, report, threading.Lock()
-        drawn = [(image, pictures.drawn_name(image)) for image in range(-2 * pictures.DRAWN_PAIRS, 0)]
+        drawn = [(image, pictures.drawn_name(image)) for image in pictures.DRAWINGS]
         with self._transaction():
             database.execute(
                 "INSERT INTO study SELECT ? WHERE NOT EXISTS (SELECT 1 FROM study)",
@@ -100,7 +100,7 @@ class Study:
 
     def picture(self, image: int) -> bytes:
         """A file that can no longer be read leaves the study."""
-        if -2 * pictures.DRAWN_PAIRS <= image < 0:
+        if image in pictures.DRAWINGS:
             return pictures.drawing(image)
         try:
             return pictures.photo(self._paths[image])

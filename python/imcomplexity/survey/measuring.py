@@ -101,7 +101,7 @@ class Survey:
             if pixels.shape[:2] != (images.SIDE, images.SIDE):
                 pixels = images.load(picture.shrunk_from or pixels, max_pixels=2**62)
             mean, _, lower, upper = self.model.interval(
-                *self.model.heads(self.model.features(pixels)), self.model.quantile(self.coverage)
+                *self.model.estimate(pixels), self.model.quantile(self.coverage)
             )
             row |= dict(zip(PERCEIVED_COLUMNS, map(float, (mean, lower, upper)), strict=True))
         return row
