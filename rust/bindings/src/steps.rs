@@ -4,7 +4,8 @@ use imcomplexity_core::kmeans::Partition;
 use imcomplexity_core::mixture::{Component, Em, Mixture};
 use imcomplexity_core::points::Points;
 use imcomplexity_core::signatures::Signatures;
-use imcomplexity_core::{MAX_CLUSTERS, mdl, noise, pca, tally};
+use imcomplexity_core::tally::{Tally, entropy};
+use imcomplexity_core::{MAX_CLUSTERS, mdl, noise, pca};
 use numpy::PyReadonlyArray2;
 use pyo3::prelude::*;
 
@@ -25,9 +26,10 @@ pub fn signatures<'py>(
 ) -> PyResult<(Matrix<'py, u32>, Vec<Counts>, f64)> {
     let labels = to_grid(&labels);
     let (numbers, distinct, entropy) = run(py, 1, |runtime| {
-        let signatures = Signatures::new(runtime, &labels, size)?;
+        let signatures = Signatures::new(runtime, &labels, size, Tally::default())?;
         let distinct = signatures.points(runtime).iter().map(|point| point.0).collect();
-        Ok((signatures.numbers, distinct, tally::entropy(&signatures.counts)))
+        let Tally { numbers, counts, .. } = signatures.tally;
+        Ok((numbers, distinct, entropy(&counts)))
     })?;
     Ok((to_array(py, numbers), distinct, entropy))
 }

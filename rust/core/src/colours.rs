@@ -2,24 +2,19 @@
 
 use fearless_simd::{prelude::*, u32x16};
 
-use crate::lanes::{LANES, Lanes, to_floats};
+use crate::lanes::{LANES, Lanes, to_floats, vectorized};
 use crate::points::{Packed, Points, Unpack};
 use crate::pose::Pose;
 use crate::tally::Tally;
-use crate::{Grid, Image, Result, Runtime};
+use crate::{Image, Result, Runtime};
 
 /// The distinct colours, scaled to [0, 1], and the number of each pixel's.
-pub fn distinct(runtime: &Runtime, image: Image, pose: Pose) -> Result<(Points<3>, Grid<u32>)> {
-    let (height, width) = pose.turn(image.height, image.width);
-    let mut numbers = Grid::filled(0, height, width);
-    let (mut tally, mut row) = (Tally::new(height * width), Vec::new());
-    for (y, numbers) in numbers.values.chunks_exact_mut(width).enumerate() {
-        runtime.check_row(y)?;
-        pose.read_row(image, y, &mut row);
-        tally.add(&row, numbers);
-    }
-    let (colours, counts) = tally.finish(runtime, &mut numbers.values)?;
-    Ok((Points::collect(runtime, &Packed { items: &colours, weights: &counts, context: () }), numbers))
+pub fn distinct(runtime: &Runtime, image: Image, pose: Pose) -> Result<(Points<3>, Tally)> {
+    let mut tally = Tally::default();
+    tally.count::<1>(runtime, pose.turn(image.height, image.width), |y, row| {
+        vectorized!(runtime, _simd => pose.read_row(image, y, row.as_flattened_mut()));
+    })?;
+    Ok((Points::collect(runtime, &Packed { items: &tally.keys, weights: &tally.counts, context: () }), tally))
 }
 
 impl Unpack<3> for u32 {

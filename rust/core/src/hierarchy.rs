@@ -5,7 +5,7 @@ use crate::points::Points;
 use crate::pose::Pose;
 use crate::runtime::keep_heap;
 use crate::signatures::Signatures;
-use crate::tally::entropy;
+use crate::tally::{Tally, entropy};
 use crate::{EntropyOf, Error, Grid, Image, Method, Options, Result, Runtime, colours, noise};
 
 /// A score and how it came about.
@@ -78,8 +78,8 @@ pub fn analyze(image: Image, options: &Options, runtime: &Runtime, with_maps: bo
     let stopped =
         Level { entropy: 0.0, weight: 0.0, clusters: 1, description_lengths: Vec::new(), maps: None };
     let mut levels = vec![stopped; options.patch_sizes.len()];
-    // `numbers` tells which of the distinct points lies at each place.
-    let (colours, mut numbers) = colours::distinct(runtime, image, pose)?;
+    // `tally` tells which of the distinct points lies at each place.
+    let (colours, mut tally) = colours::distinct(runtime, image, pose)?;
     let mut space = Space::Solid(colours);
     let (mut weight, mut fine_grained) = (1.0_f64, false);
     for (depth, (level, &size)) in levels.iter_mut().zip(&options.patch_sizes).enumerate() {
@@ -89,9 +89,8 @@ pub fn analyze(image: Image, options: &Options, runtime: &Runtime, with_maps: bo
         };
         level.description_lengths = lengths;
         let Some(clusters) = clusters else { break };
-        let labels = numbers.look_up(&clusters.labels);
-        let outliers = with_maps.then(|| numbers.look_up(&clusters.outliers));
-        drop(numbers);
+        let labels = tally.numbers.look_up(&clusters.labels);
+        let outliers = with_maps.then(|| tally.numbers.look_up(&clusters.outliers));
         weight = weight.min(clusters.weight);
         if depth == 0 && options.method == Method::Fast {
             let structure = noise::structure(&labels);
@@ -101,11 +100,11 @@ pub fn analyze(image: Image, options: &Options, runtime: &Runtime, with_maps: bo
         if weight == 0.0 {
             break;
         }
-        let signatures = Signatures::new(runtime, &labels, size)?;
+        let signatures = Signatures::new(runtime, &labels, size, tally)?;
         let single_labels = (options.entropy_of == EntropyOf::Labels)
-            .then(|| Signatures::new(runtime, &labels, 1))
+            .then(|| Signatures::new(runtime, &labels, 1, Tally::default()))
             .transpose()?;
-        let measured = single_labels.as_ref().unwrap_or(&signatures);
+        let measured = &single_labels.as_ref().unwrap_or(&signatures).tally;
         level.entropy = match options.method {
             Method::Paper { seed, subsample, .. } if subsample < 1.0 => {
                 entropy(&sample(measured, subsample, random(seed, depth, 0)))
@@ -126,7 +125,7 @@ pub fn analyze(image: Image, options: &Options, runtime: &Runtime, with_maps: bo
             3 => Space::Solid(signatures.points(runtime)),
             _ => Space::Plane(signatures.projected(runtime)),
         };
-        numbers = signatures.numbers;
+        tally = signatures.tally;
     }
     Ok(Analysis {
         score: levels.iter().map(|level| level.weight * level.entropy).sum(),
@@ -136,7 +135,7 @@ pub fn analyze(image: Image, options: &Options, runtime: &Runtime, with_maps: bo
 }
 
 /// The signatures' counts in a random `share` of the windows, drawn without replacement.
-fn sample(signatures: &Signatures, share: f64, mut random: oorandom::Rand64) -> Vec<u32> {
+fn sample(signatures: &Tally, share: f64, mut random: oorandom::Rand64) -> Vec<u32> {
     let windows = &signatures.numbers.values;
     let mut wanted = (share * windows.len() as f64).ceil() as u64;
     let mut counts = vec![0; signatures.counts.len()];
@@ -148,7 +147,7 @@ fn sample(signatures: &Signatures, share: f64, mut random: oorandom::Rand64) -> 
     counts
 }
 
-fn surprisal(signatures: &Signatures) -> Grid<f32> {
+fn surprisal(signatures: &Tally) -> Grid<f32> {
     let windows = signatures.numbers.values.len() as f64;
     let bits: Vec<_> =
         signatures.counts.iter().map(|&count| libm::log2(windows / f64::from(count)) as f32).collect();

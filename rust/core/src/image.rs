@@ -29,7 +29,7 @@ impl<'a> Image<'a> {
 }
 
 /// A value for each place, row by row.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Grid<T> {
     /// `height` × `width` values.
     pub values: Vec<T>,

@@ -27,7 +27,7 @@ impl Pose {
     }
 
     pub fn canonical(image: Image) -> Self {
-        let (mut ours, mut theirs) = (Vec::new(), Vec::new());
+        let [mut ours, mut theirs] = [(); 2].map(|()| vec![0; image.height.max(image.width)]);
         let poses = (0..16).map(Self::numbered).filter(|pose| {
             let (height, width) = pose.turn(image.height, image.width);
             height <= width
@@ -48,13 +48,20 @@ impl Pose {
         if self.transposed { (width, height) } else { (height, width) }
     }
 
-    /// Replaces `row` by the colours of row `y`, each packed with its first channel lowest.
-    pub fn read_row(self, image: Image, y: usize, row: &mut Vec<u32>) {
-        row.clear();
-        row.extend(self.places(image.height, image.width, y).map(|place| {
-            let [r, g, b] = image.pixels[place];
-            u32::from_le_bytes([r, g, b, 0])
-        }));
+    /// Fills `row` with the colours of row `y`, each packed with its first channel lowest.
+    #[inline(always)]
+    pub fn read_row(self, image: Image, y: usize, row: &mut [u32]) {
+        let pack = |(colour, &[r, g, b]): (&mut u32, &[u8; 3])| *colour = u32::from_le_bytes([r, g, b, 0]);
+        let line = self.line(y, self.turn(image.height, image.width).0);
+        if self.transposed {
+            let column = image.pixels.chunks_exact(image.width).map(|pixels| &pixels[line]);
+            row.iter_mut().zip(column).for_each(pack);
+        } else {
+            row.iter_mut().zip(&image.pixels[line * image.width..]).for_each(pack);
+        }
+        if self.mirrored {
+            row.reverse();
+        }
         if self.bgr {
             row.iter_mut().for_each(|colour| *colour = colour.swap_bytes() >> 8);
         }
@@ -65,20 +72,17 @@ impl Pose {
         let (height, width) = self.turn(posed.height, posed.width);
         let mut values = posed.values.clone();
         for y in 0..posed.height {
-            for (place, &value) in self.places(height, width, y).zip(posed.row(y)) {
-                values[place] = value;
+            for (x, &value) in posed.row(y).iter().enumerate() {
+                let (y, x) = self
+                    .turn(self.line(y, posed.height), if self.mirrored { posed.width - 1 - x } else { x });
+                values[y * width + x] = value;
             }
         }
         Grid { values, height, width }
     }
 
-    /// Where the values of row `y` lie in a `height` × `width` grid as given.
-    fn places(self, height: usize, width: usize, y: usize) -> impl Iterator<Item = usize> {
-        let (rows, columns) = self.turn(height, width);
-        let (row_step, step) = self.turn(width, 1);
-        let start = row_step * if self.upside_down { rows - 1 - y } else { y };
-        let (start, step) =
-            if self.mirrored { (start + (columns - 1) * step, step.wrapping_neg()) } else { (start, step) };
-        (0..columns).map(move |x| start.wrapping_add(x.wrapping_mul(step)))
+    /// The row or column as given that is row `y` of `rows` in this pose.
+    fn line(self, y: usize, rows: usize) -> usize {
+        if self.upside_down { rows - 1 - y } else { y }
     }
 }
