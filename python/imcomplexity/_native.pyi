@@ -27,6 +27,7 @@ __all__ = [
     "min_side",
     "orientations",
     "project",
+    "resize",
     "signatures",
     "sobel",
     "statistics",
@@ -61,6 +62,12 @@ def analyze(
     check: Callable[[], None] | None,
 ) -> tuple[float, list[_Level], bool]: ...
 def local_entropy(greys: NDArray[np.uint8], radius: int) -> NDArray[np.float32]: ...
+def resize(
+    pixels: NDArray[np.uint8],
+    extent: tuple[float, float],
+    size: tuple[int, int],
+    check: Callable[[], None] | None,
+) -> NDArray[np.uint8]: ...
 def sobel(greys: NDArray[np.uint8]) -> NDArray[np.float32]: ...
 def statistics(pixels: NDArray[np.uint8]) -> NDArray[np.float32]: ...
 def coarsen(

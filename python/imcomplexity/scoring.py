@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
     from .images import Picture, Pixels, Source
 
-SCORE_VERSION = 1
+SCORE_VERSION = 2
 """Rises whenever default scores change, so that caches of scores can tell."""
 
 

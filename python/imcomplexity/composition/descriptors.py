@@ -87,8 +87,9 @@ def _orientations(picture: Picture) -> list[Array]:
     for scale in sorted(_SCALES, reverse=True):
         columns, rows = round(scale * stretch), round(scale / stretch)
         size = columns * ORIENTATIONS_CELL, rows * ORIENTATIONS_CELL
-        scene = resized(scene, size)
-        maps[scale] = _native.orientations(np.asarray(scene)).reshape(rows, columns, -1)
+        pixels = resized(scene, size)
+        maps[scale] = _native.orientations(pixels).reshape(rows, columns, -1)
+        scene = Image.fromarray(pixels)
     return [maps[scale] for scale in _SCALES]
 
 

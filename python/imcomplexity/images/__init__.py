@@ -4,10 +4,11 @@ A source becomes a *scene*, which is 8-bit, upright, opaque and at its own size.
 gives the pixels that are scored.
 """
 
-from .door import Picture, load, load_grey, name_of, naming, read, read_scene, resized
+from .door import Picture, load, load_grey, name_of, naming, read, read_scene
 from .files import EXTENSIONS
 from .many import Box, Tiles, Watch, as_collection, map_images, rereadable, watched
 from .options import MAX_SIDE, SIDE, LoadKeywords, LoadOptions
+from .resizing import resized
 from .types import Array, Pixels, Source
 
 __all__ = [

@@ -14,13 +14,11 @@ from PIL import Image
 from .._native import ImageError
 from . import arrays, files, pillow
 from .options import LoadKeywords, LoadOptions
+from .resizing import resized
 from .types import Array, Pixels, Source
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
-
-# From 6 times the target's size, Pillow first averages whole blocks, which it does far faster.
-REDUCING_GAP = 3.0
 
 
 class Picture(NamedTuple):
@@ -60,15 +58,10 @@ def read(source: Source, options: LoadOptions) -> Picture:
     if type(source) is np.ndarray and _is_ready(source, options):
         return Picture(np.ascontiguousarray(source), None)
     scene = read_scene(source, options)
-    image = resized(scene, options.target(*scene.size))
+    width, height = options.target(*scene.size)
     return Picture(
-        np.asarray(image), scene if image.width * image.height < scene.width * scene.height else None
+        resized(scene, (width, height)), scene if width * height < scene.width * scene.height else None
     )
-
-
-def resized(scene: Image.Image, size: tuple[int, int]) -> Image.Image:
-    """In mode RGB."""
-    return scene.resize(size, Image.Resampling.BICUBIC, reducing_gap=REDUCING_GAP).convert("RGB")
 
 
 def _is_ready(array: Pixels, options: LoadOptions) -> bool:

@@ -34,7 +34,7 @@ def of_scene(scene: Image.Image, model: Model, quantile: float) -> Prediction:
         side = max(math.sqrt(scene.width * scene.height / _PLACES), backbones.CELL)
         columns, rows = (min(max(round(length / side), 1), _PLACES) for length in scene.size)
         size = columns * backbones.CELL, rows * backbones.CELL
-    features = model.backbone.extract(np.asarray(images.resized(scene, size))).astype(np.float64)
+    features = model.backbone.extract(images.resized(scene, size)).astype(np.float64)
     mean = _around(features)
     deviation = np.sqrt(np.maximum(_around(features * features) - mean * mean, 0))
     return model.interval(*model.heads(np.dstack([mean, deviation])), quantile)

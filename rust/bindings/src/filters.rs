@@ -1,10 +1,26 @@
 //! The hot loops of the measures that are written in Python.
 
-use numpy::{PyReadonlyArray2, PyReadonlyArray3};
+use imcomplexity_core::resizing::{self, Side};
+use numpy::{PyReadonlyArray2, PyReadonlyArray3, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 
 use crate::arrays::{Matrix, to_array, to_grid, to_image};
-use crate::calls::run;
+use crate::calls::{run, run_until};
+
+/// `pixels` must be in C order. `extent` and `size` are a width and a height.
+#[pyfunction]
+pub fn resize<'py>(
+    py: Python<'py>,
+    pixels: PyReadonlyArray3<u8>,
+    extent: (f32, f32),
+    size: (usize, usize),
+    check: Option<Py<PyAny>>,
+) -> PyResult<Matrix<'py, u8>> {
+    let height = Side { from: pixels.shape()[0], extent: extent.1, to: size.1 };
+    let width = Side { from: pixels.shape()[1], extent: extent.0, to: size.0 };
+    let bytes = pixels.as_slice()?;
+    Ok(to_array(py, run_until(py, 1, check, |runtime| resizing::resize(runtime, bytes, height, width))?))
+}
 
 #[pyfunction]
 pub fn local_entropy<'py>(

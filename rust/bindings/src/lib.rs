@@ -14,7 +14,7 @@ mod _native {
     #[pymodule_export]
     use crate::composition::{Composer, orientations};
     #[pymodule_export]
-    use crate::filters::{coarsen, local_entropy, sobel, statistics};
+    use crate::filters::{coarsen, local_entropy, resize, sobel, statistics};
     #[pymodule_export]
     use crate::scoring::{analyze, is_noise, min_side};
     #[pymodule_export]

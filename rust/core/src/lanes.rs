@@ -55,7 +55,13 @@ pub fn to_floats<S: Simd>(vector: u32x16<S>) -> Vector<S> {
 /// Whole numbers from 0 to 255, as bytes.
 #[inline(always)]
 pub fn to_bytes<S: Simd>(vector: Vector<S>) -> [u8; LANES] {
-    let (low, high) = vector.to_int::<i32x16<S>>().split();
+    narrowed(vector.to_int())
+}
+
+/// The same for integers.
+#[inline(always)]
+pub fn narrowed<S: Simd>(vector: i32x16<S>) -> [u8; LANES] {
+    let (low, high) = vector.split();
     let (low, high) = low.relaxed_narrow(high).cast_unsigned().split();
     *low.relaxed_narrow(high)
 }

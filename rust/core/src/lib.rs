@@ -42,6 +42,7 @@ pub mod pca;
 pub mod planes;
 pub mod points;
 mod pose;
+pub mod resizing;
 mod runtime;
 pub mod signatures;
 pub mod statistics;

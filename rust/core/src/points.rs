@@ -143,6 +143,6 @@ impl<const D: usize> Points<D> {
 
 /// Up to [`LANES`] items, filled up with `filler`.
 #[cold]
-fn padded<T: Copy>(items: &[T], filler: T) -> [T; LANES] {
+pub(crate) fn padded<T: Copy>(items: &[T], filler: T) -> [T; LANES] {
     std::array::from_fn(|lane| *items.get(lane).unwrap_or(&filler))
 }

@@ -1,6 +1,7 @@
 //! Every processor gives the same bits. This also runs under emulation, on NEON and without AVX.
 
 use imcomplexity_core::composition::orientations;
+use imcomplexity_core::resizing::{Side, resize};
 use imcomplexity_core::statistics::statistics;
 use imcomplexity_core::{Error, Image, Method, Options, Runtime, analyze, instruction_sets, score};
 use oorandom::Rand32;
@@ -82,5 +83,19 @@ fn every_instruction_set_gives_the_recorded_features() {
         let sums = [statistics(&runtime, image).unwrap(), orientations(&runtime, image)]
             .map(|features| features.values.iter().fold(0, |sum, value| mixed(sum, value.to_bits().into())));
         assert_eq!(sums, [0x3DE17391B09B5D0D, 0xE1AAC1A0E4DD2B22], "on {name}");
+    }
+}
+
+#[test]
+fn every_instruction_set_gives_the_recorded_resized_pixels() {
+    let (bytes, height, width) = &images()[0];
+    let side = |from: usize, to| Side { from, extent: from as f32, to };
+    for name in forced_or_all() {
+        let runtime = Runtime::new(1).with_instruction_set(name).unwrap();
+        let sums = [(131, 37), (29, 111)].map(|(down, across)| {
+            let resized = resize(&runtime, bytes, side(*height, down), side(*width, across)).unwrap();
+            resized.values.iter().fold(0, |sum, &value| mixed(sum, value.into()))
+        });
+        assert_eq!(sums, [0xB525346D9FD2AD01, 0x6F8707122D25E49F], "on {name}");
     }
 }
