@@ -29,6 +29,8 @@ def program() -> int:
     """The whole process, tuned to start and end fast."""
     # We share out the cores ourselves.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Pillow would get fresh pages for each large photo, and hold up the other threads meanwhile.
+    os.environ.setdefault("PILLOW_BLOCKS_MAX", "64")
     # Imports make many objects and no garbage, and the end of the process frees everything.
     gc.set_threshold(100_000)
     status = main(sys.argv[1:], own_process=True)

@@ -118,13 +118,16 @@ fn levels() -> impl Iterator<Item = (&'static str, Level)> {
     .filter_map(|(name, level)| Some((name, level?)))
 }
 
-/// Stops glibc from returning a score's few megabytes to the system after each call, only to fault
-/// them in again at a third of the next one's time. Freeing one larger block, never touched,
-/// raises its thresholds: see "dynamic mmap threshold" in mallopt(3).
+/// Stops glibc from returning the memory of a score, or of a decoded 12-megapixel photo, to the system
+/// after each call, only to fault it in again at a third of the next one's time. Freeing one block,
+/// never touched, makes it keep twice as much: see "dynamic mmap threshold" in mallopt(3).
 pub(crate) fn keep_heap() {
     static DONE: AtomicBool = AtomicBool::new(false);
     if !DONE.swap(true, Relaxed) {
-        drop(std::hint::black_box(Vec::<u8>::with_capacity(4 << 20)));
+        let mut block = Vec::<u8>::new();
+        // Where there is no room for it, there is none to keep.
+        let _ = block.try_reserve(30 << 20);
+        drop(std::hint::black_box(block));
     }
 }
 
