@@ -113,7 +113,9 @@ def speed(data):
             ),
         }
         with threadpool_limits(1):
-            columns.append(side_by_side(jobs, rounds=5))
+            # Quick jobs are repeated, as a single call is mostly noise.
+            repeats = 2000 // count
+            columns.append(side_by_side({k: (job, inputs * repeats) for k, (job, inputs) in jobs.items()}, 5))
     rows = [(name, *(1e3 * column[name] for column in columns)) for name in columns[0]]
     table("One thread, ms", ["Fit", "SVG: 200 items", "Simulated: 2,000 items, 100,000 votes"], rows)
 
@@ -138,8 +140,8 @@ def million(data):
 
 
 def sampling(data):
-    items, rounds, repeats, rows = 100, 30, 32, []
-    for spread in 0.7, 1.1, 1.5, 2.5:
+    items, rounds, repeats, rows = 100, 30, 160, []
+    for spread in 0.7, 1.1, 1.3, 1.5, 2.5:
         curves = {}
         for rule in "random", "ambiguity":
             curves[rule] = np.zeros(rounds)

@@ -28,6 +28,20 @@ def test_gradients_agree_with_finite_differences(seed, form):
     np.testing.assert_allclose(form.objective(start.reshape(2, -1), pairs)[1].ravel(), numeric, atol=1e-4)
 
 
+@given(st.integers(0, 99), st.sampled_from(["probit", "logit"]), st.sampled_from([0.1, 2, 100]))
+def test_the_cores_loss_is_that_of_equation_2_far_into_the_tails(seed, link, deviation):
+    pairs, form = Crowd(30, seed).votes(900).pairs, model.Model(link, mu_penalty=0, gamma_penalty=0)
+    parameters = np.random.default_rng(seed).normal(0, [[deviation], [0.5]], (2, pairs.items))
+    mu, gamma = parameters - parameters.mean(axis=1, keepdims=True)
+    variance = form.sigma(gamma) ** 2
+    z = (mu[pairs.first] - mu[pairs.second]) / np.sqrt(variance[pairs.first] + variance[pairs.second] + 1e-6)
+    log_chance = special.log_ndtr if link == "probit" else lambda z: special.log_expit(1.702 * z)
+
+    expected = -pairs.wins @ log_chance(z.clip(-30, 30)) - pairs.losses @ log_chance(-z.clip(-30, 30))
+
+    assert form.objective(parameters, pairs)[0] == pytest.approx(expected, rel=1e-9)
+
+
 def test_the_fit_is_the_maximum_of_equation_3():
     votes = Crowd(5, unequal=0.5).votes(400)
 

@@ -24,6 +24,7 @@ __all__ = [
     "is_noise",
     "kmeans",
     "local_entropy",
+    "loss_of_votes",
     "min_side",
     "orientations",
     "project",
@@ -62,6 +63,13 @@ def analyze(
     check: Callable[[], None] | None,
 ) -> tuple[float, list[_Level], bool]: ...
 def local_entropy(greys: NDArray[np.uint8], radius: int) -> NDArray[np.float32]: ...
+def loss_of_votes(
+    items: NDArray[np.float64],
+    pairs: tuple[NDArray[np.intp], NDArray[np.intp]],
+    votes: tuple[NDArray[np.float64], NDArray[np.float64]],
+    knots: NDArray[np.float64],
+    reach: float,
+) -> tuple[float, NDArray[np.float64]]: ...
 def resize(
     pixels: NDArray[np.uint8],
     extent: tuple[float, float],

@@ -6,6 +6,7 @@ mod composition;
 mod filters;
 mod scoring;
 mod steps;
+mod votes;
 
 #[pyo3::pymodule(gil_used = false)]
 mod _native {
@@ -19,6 +20,8 @@ mod _native {
     use crate::scoring::{analyze, is_noise, min_side};
     #[pymodule_export]
     use crate::steps::{cells, description_length, em, kmeans, project, signatures, structure};
+    #[pymodule_export]
+    use crate::votes::loss_of_votes;
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -2,8 +2,8 @@
 //!
 //! Each level clusters the points of the level below (pixels, at first), counts the labels in
 //! every window, and adds the entropy of those counts to the score. [`score`] and [`analyze`]
-//! run the whole hierarchy; each step is a module of its own. [`statistics`], [`composition`] and
-//! [`coarsening`] are the numerics of the Python package's other parts.
+//! run the whole hierarchy; each step is a module of its own. [`resizing`], [`votes`], [`statistics`],
+//! [`composition`] and [`coarsening`] are the numerics of the Python package's other parts.
 //!
 //! ```
 //! use imcomplexity_core::{Image, Options, Runtime, score};
@@ -47,6 +47,7 @@ mod runtime;
 pub mod signatures;
 pub mod statistics;
 pub mod tally;
+pub mod votes;
 
 pub use error::{Error, Result};
 pub use hierarchy::{Analysis, Level, Maps, analyze, is_noise, score};
