@@ -27,17 +27,22 @@ def tiff(values, **settings):
     return file.getvalue()
 
 
-def png(width, height, depth, colour_type, rows, *more):
+def png(width, height, depth, colour_type, rows, *more, interlaced=False):
     """Pillow cannot write every kind."""
-    chunks = [(b"IHDR", struct.pack(">IIBBBBB", width, height, depth, colour_type, 0, 0, 0)), *more]
+    chunks = [(b"IHDR", struct.pack(">IIBBBBB", width, height, depth, colour_type, 0, 0, interlaced)), *more]
     chunks += [(b"IDAT", zlib.compress(b"".join(b"\0" + row for row in rows))), (b"IEND", b"")]
     parts = (struct.pack(">I", len(b)) + a + b + struct.pack(">I", zlib.crc32(a + b)) for a, b in chunks)
     return b"\x89PNG\r\n\x1a\n" + b"".join(parts)
 
 
-def png16(values):
+def png16(values, interlaced=False):
     height, width, bands = values.shape
-    return png(width, height, 16, {2: 4, 3: 2, 4: 6}[bands], [row.astype(">u2").tobytes() for row in values])
+    adam7 = (0, 8, 0, 8), (0, 8, 4, 8), (4, 8, 0, 4), (0, 4, 2, 4), (2, 4, 0, 2), (0, 2, 1, 2), (1, 2, 0, 1)
+    passes = (
+        [values[top::down, left::across] for top, down, left, across in adam7] if interlaced else [values]
+    )
+    rows = [row.astype(">u2").tobytes() for part in passes if part.size for row in part]
+    return png(width, height, 16, {2: 4, 3: 2, 4: 6}[bands], rows, interlaced=interlaced)
 
 
 def whole(image, **options):
@@ -149,6 +154,12 @@ def test_sixteen_bit_colour_keeps_its_low_bytes():
     assert grey(png16(with_alpha(values[..., 1:2], 65535))) == [[255, 0]]
 
 
+@pytest.mark.parametrize("bands", [2, 3, 4])
+def test_interlacing_changes_no_pixel(bands):
+    values = np.random.default_rng(0).integers(300, 700, (11, 13, bands))
+    assert_array_equal(whole(png16(values, interlaced=True)), whole(png16(values)))
+
+
 @pytest.mark.parametrize(("mark", "declared"), [(np.nan, None), (-3.4e38, None), (-9999, None), (-1, "-1")])
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
 def test_no_data_does_not_flatten_the_rest(mark, declared, dtype):
@@ -175,6 +186,7 @@ def test_a_black_and_white_logo_keeps_both():
 
 def test_colour_keys_are_transparent():
     assert grey(png(2, 1, 4, 0, [b"\x05"], (b"tRNS", b"\0\x05"))) == [[0, 255]]
+    assert grey(png(2, 1, 4, 0, [b"\x00", b"\x50"], (b"tRNS", b"\0\x05"), interlaced=True)) == [[0, 255]]
     assert grey(encode(np.array([[10, 99]], np.uint8), transparency=99)) == [[10, 255]]
     assert grey(encode(np.array([[0, 9, 999]], np.uint16), transparency=999)) == [[0, 255, 128]]
 

@@ -1,4 +1,4 @@
-"""Resizing gives the pixels of Pillow 13, whichever Pillow is installed."""
+"""Bicubic resizing gives the pixels of Pillow 13, whichever Pillow is installed."""
 
 import zlib
 

@@ -91,12 +91,14 @@ def _openers(start: bytes, extension: str) -> Iterator[type[ImageFile.ImageFile]
 
 def _decode_png(image: ImageFile.ImageFile, file: IO[bytes], options: LoadOptions) -> Image.Image:
     """Makes up for what Pillow drops: the low bytes of 16-bit colour, and 2- and 4-bit colour keys."""
-    layout = image.tile[0].args if image.tile else None
+    arguments = image.tile[0].args if image.tile else None
+    # Pillow 13 adds a flag for interlaced files.
+    layout, *flags = arguments if isinstance(arguments, tuple) else [arguments]
 
     def unpacked_as(other: str) -> Array:
         file.seek(0)
         again = type(image)(file)
-        again.tile = [tile._replace(args=other) for tile in again.tile]
+        again.tile = [tile._replace(args=(other, *flags)) for tile in again.tile]
         return np.asarray(again, np.uint16)
 
     if layout == "LA;16B":

@@ -12,7 +12,7 @@ REDUCING_GAP = 3
 
 
 def resized(scene: Image.Image, size: tuple[int, int]) -> Pixels:
-    """The RGB pixels of Pillow 13's bicubic `resize` with that `reducing_gap`, on any version of Pillow."""
+    """The RGB pixels of Pillow 13's bicubic `resize` with that `reducing_gap`."""
     if size == scene.size:
         pixels = np.atleast_3d(np.asarray(scene))
     else:
