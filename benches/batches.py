@@ -1,5 +1,7 @@
 """Collections: parallel speed-up, growth with the number of files, Ctrl-C and Ray."""
 
+import functools
+import multiprocessing
 import runpy
 import signal
 import subprocess
@@ -32,36 +34,41 @@ def mosaic(data, rows=14, columns=18):
     return np.vstack([np.hstack(tiles[row * columns :][:columns]) for row in range(rows)])[:3000, :4000]
 
 
+def plain_loop(paths, draft):
+    return [imc.score(path, threads=1, draft=draft) for path in paths]
+
+
 def speedup(data):
     rows = []
-    with tempfile.TemporaryDirectory() as temporary:
+    with tempfile.TemporaryDirectory() as temporary, multiprocessing.get_context("spawn").Pool(2) as pool:
         root = Path(temporary)
         Image.fromarray(mosaic(data)).save(root / "large.jpg", quality=90)
         sets = {
-            "photos": (files(data / "photos"), 1000, []),
-            "32×32 PNGs": (files(data / "cifar"), 1500, []),
+            "photos": (files(data / "photos"), 2000, []),
+            "32×32 PNGs": (files(data / "cifar"), 3000, []),
             "12-megapixel JPEGs": ([root / "large.jpg"], 100, []),
             "the same, `draft=True`": ([root / "large.jpg"], 100, ["--draft"]),
         }
         for number, (name, (originals, count, flags)) in enumerate(sets.items()):
             folder, draft = root / str(number), bool(flags)
             paths = linked(folder, originals, count)
+            loop_over = functools.partial(plain_loop, draft=draft)
             jobs = {
-                "loop": (
-                    lambda job: [imc.score(path, threads=1, draft=job[1]) for path in job[0]],
-                    [(paths, draft)],
-                ),
-                "many": (lambda job: imc.score_many(job[0], threads=2, draft=job[1]), [(paths, draft)]),
+                "loop": (loop_over, [paths]),
+                "many": (functools.partial(imc.score_many, threads=2, draft=draft), [paths]),
                 "command": (subprocess.check_output, [[*COMMAND, folder, "--threads", "2", *flags]]),
+                # What the machine's two cores can give at best.
+                "processes": (functools.partial(pool.map, loop_over), [[paths[: count // 2]] * 2]),
             }
-            loop, many, command = side_by_side(jobs, rounds=3).values()
-            rows.append((name, count, 1e3 * loop / count, loop / many, loop / command))
+            loop, *others = side_by_side(jobs).values()
+            rows.append((name, count, 1e3 * loop / count, *(loop / seconds for seconds in others)))
     header = [
         "Files",
         "Number",
         "One-thread loop, ms a file",
         "`score_many`, times the loop",
         "Command, times the loop",
+        "Two loops in two processes",
     ]
     table("On two threads", header, rows)
 

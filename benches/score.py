@@ -41,6 +41,7 @@ def speed(data):
     }
     jobs = {name: (function, photos) for name, function in jobs.items()} | {
         "default, from the file": (scorer(), paths),
+        "`imc.load`: decode and resize": (imc.load, paths),
         "Pillow: decode and resize": (lambda path: Image.open(path).convert("RGB").resize((224, 224)), paths),
         "Pillow: decode": (lambda path: Image.open(path).load(), paths),
     }
@@ -157,10 +158,9 @@ def agreement(data):
     )
 
     dimensions = [tenths / 10 for tenths in range(11, 20)]
-    means = [
-        scores(imc.datasets.fractal(dimension, seed) for seed in range(20)).mean() for dimension in dimensions
-    ]
-    table("Mean default score of 20 fractals", ["Dimension", *dimensions], [("Bits", *means)])
+    found = np.array([scores(imc.datasets.fractal(d, seed) for seed in range(200)) for d in dimensions])
+    rows = [("Mean", *found.mean(axis=1)), ("Median", *np.median(found, axis=1))]
+    table("Default scores of 200 fractals", ["Dimension", *dimensions], rows)
 
 
 def steadiness(data):
