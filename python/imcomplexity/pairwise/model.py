@@ -172,4 +172,5 @@ class Model(NamedTuple):
 
 
 def _centred(rows: Array) -> Array:
+    # On a few hundred items, the overhead of `mean` would show in a fit.
     return np.asarray(rows - rows.sum(axis=1, keepdims=True) / rows.shape[1])

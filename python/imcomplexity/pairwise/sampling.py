@@ -99,6 +99,7 @@ def _ambiguous(mu: Array, sigma: Array, count: int, random: np.random.Generator)
     a = np.concatenate([order[:-step] for step in steps])
     b = np.concatenate([order[step:] for step in steps])
     margins = abs(margin(mu[a], mu[b], sigma[a], sigma[b])[0])
+    # Only those that can be among the best are sorted.
     last = min(count, len(a)) - 1
     close = np.flatnonzero(margins <= np.partition(margins, last)[last])
     best = np.resize(close[np.lexsort((random.random(len(a))[close], margins[close]))], count)

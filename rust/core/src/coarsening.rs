@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 
-use crate::lanes::{LANES, Lanes, load, splat, to_bytes, vectorized};
+use crate::lanes::{LANES, Lanes, first_lanes, load, splat, to_bytes, vectorized};
 use crate::{Error, Grid, Image, Result, Runtime};
 
 /// The side of a block in pixels: four of JPEG's luma blocks, or one of subsampled chroma.
@@ -73,10 +73,7 @@ fn read_block(image: Image, top: usize, left: usize) -> [Matrix; 3] {
     let mut colours = [[[0.0; LANES]; BLOCK]; 3];
     for y in 0..BLOCK {
         let row = &image.pixels[(top + y).min(image.height - 1) * image.width..][left..image.width];
-        let pixels = row
-            .first_chunk()
-            .copied()
-            .unwrap_or_else(|| std::array::from_fn::<_, BLOCK, _>(|x| row[x.min(row.len() - 1)]));
+        let pixels = first_lanes(row, row[row.len() - 1]);
         for x in 0..BLOCK {
             for c in 0..3 {
                 colours[c][y][x] = pixels[x][c].into();

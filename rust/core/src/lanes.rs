@@ -26,6 +26,18 @@ pub fn load<S: Simd>(simd: S, lanes: &Lanes) -> Vector<S> {
     Vector::load_array_ref(simd, lanes)
 }
 
+/// The first [`LANES`] items, filled up with `filler` if there are fewer.
+#[inline(always)]
+pub fn first_lanes<T: Copy>(items: &[T], filler: T) -> [T; LANES] {
+    items.first_chunk().copied().unwrap_or_else(|| padded(items, filler))
+}
+
+/// The same where there are known to be fewer.
+#[cold]
+pub fn padded<T: Copy>(items: &[T], filler: T) -> [T; LANES] {
+    std::array::from_fn(|lane| *items.get(lane).unwrap_or(&filler))
+}
+
 #[inline(always)]
 pub fn splat<S: Simd>(simd: S, value: f32) -> Vector<S> {
     Vector::splat(simd, value)

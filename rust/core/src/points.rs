@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use fearless_simd::{prelude::*, u32x16};
 
 use crate::Runtime;
-use crate::lanes::{LANES, Lanes, load, splat, to_floats, vectorized};
+use crate::lanes::{LANES, Lanes, load, padded, splat, to_floats, vectorized};
 
 /// [`LANES`] points, coordinate by coordinate.
 #[derive(Debug, Clone, Copy)]
@@ -139,10 +139,4 @@ impl<const D: usize> Points<D> {
         let (low, high) = self.bounds(runtime).iter().fold((f32::MAX, f32::MIN), widest);
         (high - low).into()
     }
-}
-
-/// Up to [`LANES`] items, filled up with `filler`.
-#[cold]
-pub(crate) fn padded<T: Copy>(items: &[T], filler: T) -> [T; LANES] {
-    std::array::from_fn(|lane| *items.get(lane).unwrap_or(&filler))
 }

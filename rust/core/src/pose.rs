@@ -73,8 +73,8 @@ impl Pose {
         let mut values = posed.values.clone();
         for y in 0..posed.height {
             for (x, &value) in posed.row(y).iter().enumerate() {
-                let (y, x) = self
-                    .turn(self.line(y, posed.height), if self.mirrored { posed.width - 1 - x } else { x });
+                let along = if self.mirrored { posed.width - 1 - x } else { x };
+                let (y, x) = self.turn(self.line(y, posed.height), along);
                 values[y * width + x] = value;
             }
         }

@@ -6,8 +6,7 @@
 
 use fearless_simd::{i32x16, prelude::*, u8x16};
 
-use crate::lanes::{LANES, narrowed, vectorized};
-use crate::points::padded;
+use crate::lanes::{LANES, first_lanes, narrowed, vectorized};
 use crate::{Grid, Result, Runtime};
 
 const FRACTION_BITS: u32 = 22;
@@ -135,6 +134,5 @@ fn transpose<S: Simd>(simd: S, tile: &mut [Bytes; LANES]) {
 /// With zeros past the end.
 #[inline(always)]
 fn bytes_at(bytes: &[u8], start: usize) -> Bytes {
-    let rest = bytes.get(start..).unwrap_or_default();
-    rest.first_chunk().copied().unwrap_or_else(|| padded(rest, 0))
+    first_lanes(bytes.get(start..).unwrap_or_default(), 0)
 }
